@@ -21,7 +21,7 @@ fn the_committed_output_is_current_and_small() {
     let size = |folder: &str| {
         files_in(&root().join(folder))
             .iter()
-            .filter(|(name, _)| !name.contains("target/"))
+            .filter(|(name, _)| !name.contains("/target/"))
             .map(|(_, text)| text.len())
             .sum::<usize>()
     };

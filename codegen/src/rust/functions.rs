@@ -19,7 +19,7 @@ use crate::templates::escape::prose;
 
 /// A Safety section that would take more bytes than this in one module is written once, as a macro.
 /// That keeps the crate small enough to commit.
-const MOST_REPEATED_BYTES: usize = 20_000;
+const MOST_REPEATED_BYTES: usize = 10_000;
 
 /// A function's name, and its form.
 pub(super) type Named<'a> = (String, &'a Wrapper<'a>);

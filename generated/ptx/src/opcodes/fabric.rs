@@ -250,8 +250,7 @@ macro_rules! safety_10 {
         "- The mbarrier must track no operation that has another reporting mechanism.\n",
         "- The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.\n",
         "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
-        "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
-        "- The tensor's element type must be one that the operation supports.\n",
+        "- `dstMem` must be valid for writing the whole box, and `dstMem` and `tensorMapOff` must be multiples of 16.\n",
         "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
         "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
         "- `cache_policy` must come from `createpolicy`.\n",
@@ -266,8 +265,7 @@ macro_rules! safety_11 {
         "- The mbarrier must track no operation that has another reporting mechanism.\n",
         "- The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.\n",
         "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
-        "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
-        "- The tensor's element type must be one that the operation supports.\n",
+        "- `dstMem` must be valid for writing the whole box, and `dstMem` and `tensorMapOff` must be multiples of 16.\n",
         "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
         "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
     ) };
@@ -282,11 +280,8 @@ macro_rules! safety_12 {
         "- The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.\n",
         "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
         "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
-        "- The tensor's element type must be one that the operation supports.\n",
         "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
         "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
-        "- `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.\n",
-        "- `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.\n",
         "- `cache_policy` must come from `createpolicy`.\n",
     ) };
 }
@@ -300,11 +295,8 @@ macro_rules! safety_13 {
         "- The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.\n",
         "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
         "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
-        "- The tensor's element type must be one that the operation supports.\n",
         "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
         "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
-        "- `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.\n",
-        "- `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.\n",
     ) };
 }
 
@@ -317,7 +309,6 @@ macro_rules! safety_14 {
         "- The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.\n",
         "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
         "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
-        "- The tensor's element type must be one that the operation supports.\n",
         "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
         "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
         "- `cache_policy` must come from `createpolicy`.\n",
@@ -333,7 +324,6 @@ macro_rules! safety_15 {
         "- The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.\n",
         "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
         "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
-        "- The tensor's element type must be one that the operation supports.\n",
         "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
         "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
     ) };
@@ -348,7 +338,6 @@ macro_rules! safety_16 {
         "- The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.\n",
         "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
         "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
-        "- The tensor's element type must be one that the operation supports.\n",
         "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
         "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
         "- `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.\n",
@@ -363,14 +352,13 @@ macro_rules! safety_17 {
         "- Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.\n",
         "- This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.\n",
         "- The mbarrier must track no operation that has another reporting mechanism.\n",
-        "- The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.\n",
+        "- The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.\n",
         "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
+        "- The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.\n",
         "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
-        "- The tensor's element type must be one that the operation supports.\n",
         "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
         "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
-        "- `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.\n",
-        "- `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.\n",
+        "- `cache_policy` must come from `createpolicy`.\n",
     ) };
 }
 
@@ -384,10 +372,8 @@ macro_rules! safety_18 {
         "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
         "- The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.\n",
         "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
-        "- The tensor's element type must be one that the operation supports.\n",
         "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
         "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
-        "- `cache_policy` must come from `createpolicy`.\n",
     ) };
 }
 
@@ -401,9 +387,11 @@ macro_rules! safety_19 {
         "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
         "- The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.\n",
         "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
-        "- The tensor's element type must be one that the operation supports.\n",
         "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
         "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
+        "- `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.\n",
+        "- `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.\n",
+        "- `cache_policy` must come from `createpolicy`.\n",
     ) };
 }
 
@@ -417,6 +405,152 @@ macro_rules! safety_20 {
         "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
         "- The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.\n",
         "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
+        "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
+        "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
+        "- `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.\n",
+        "- `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.\n",
+    ) };
+}
+
+macro_rules! safety_21 {
+    () => { concat!(
+        "- This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.\n",
+        "- Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.\n",
+        "- This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.\n",
+        "- The mbarrier must track no operation that has another reporting mechanism.\n",
+        "- The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.\n",
+        "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
+        "- The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.\n",
+        "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
+        "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
+        "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
+        "- `cache_policy` must come from `createpolicy`.\n",
+    ) };
+}
+
+macro_rules! safety_22 {
+    () => { concat!(
+        "- This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.\n",
+        "- Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.\n",
+        "- This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.\n",
+        "- The mbarrier must track no operation that has another reporting mechanism.\n",
+        "- The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.\n",
+        "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
+        "- The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.\n",
+        "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
+        "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
+        "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
+    ) };
+}
+
+macro_rules! safety_23 {
+    () => { concat!(
+        "- This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.\n",
+        "- Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.\n",
+        "- This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.\n",
+        "- The mbarrier must track no operation that has another reporting mechanism.\n",
+        "- The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.\n",
+        "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
+        "- The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.\n",
+        "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
+        "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
+        "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
+        "- `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.\n",
+        "- `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.\n",
+        "- `cache_policy` must come from `createpolicy`.\n",
+    ) };
+}
+
+macro_rules! safety_24 {
+    () => { concat!(
+        "- This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.\n",
+        "- Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.\n",
+        "- This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.\n",
+        "- The mbarrier must track no operation that has another reporting mechanism.\n",
+        "- The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.\n",
+        "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
+        "- The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.\n",
+        "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
+        "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
+        "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
+        "- `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.\n",
+        "- `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.\n",
+    ) };
+}
+
+macro_rules! safety_25 {
+    () => { concat!(
+        "- This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.\n",
+        "- Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.\n",
+        "- This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.\n",
+        "- The mbarrier must track no operation that has another reporting mechanism.\n",
+        "- The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.\n",
+        "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
+        "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
+        "- The tensor's element type must be one that the operation supports.\n",
+        "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
+        "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
+        "- `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.\n",
+        "- `cache_policy` must come from `createpolicy`.\n",
+    ) };
+}
+
+macro_rules! safety_26 {
+    () => { concat!(
+        "- This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.\n",
+        "- Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.\n",
+        "- This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.\n",
+        "- The mbarrier must track no operation that has another reporting mechanism.\n",
+        "- The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.\n",
+        "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
+        "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
+        "- The tensor's element type must be one that the operation supports.\n",
+        "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
+        "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
+        "- `cache_policy` must come from `createpolicy`.\n",
+    ) };
+}
+
+macro_rules! safety_27 {
+    () => { concat!(
+        "- This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.\n",
+        "- Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.\n",
+        "- This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.\n",
+        "- The mbarrier must track no operation that has another reporting mechanism.\n",
+        "- The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.\n",
+        "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
+        "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
+        "- The tensor's element type must be one that the operation supports.\n",
+        "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
+        "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
+        "- `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.\n",
+    ) };
+}
+
+macro_rules! safety_28 {
+    () => { concat!(
+        "- This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.\n",
+        "- Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.\n",
+        "- This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.\n",
+        "- The mbarrier must track no operation that has another reporting mechanism.\n",
+        "- The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.\n",
+        "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
+        "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
+        "- The tensor's element type must be one that the operation supports.\n",
+        "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
+        "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
+    ) };
+}
+
+macro_rules! safety_29 {
+    () => { concat!(
+        "- This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.\n",
+        "- Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.\n",
+        "- This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.\n",
+        "- The mbarrier must track no operation that has another reporting mechanism.\n",
+        "- The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.\n",
+        "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
+        "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
         "- The tensor's element type must be one that the operation supports.\n",
         "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
         "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
@@ -426,7 +560,210 @@ macro_rules! safety_20 {
     ) };
 }
 
-macro_rules! safety_21 {
+macro_rules! safety_30 {
+    () => { concat!(
+        "- This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.\n",
+        "- Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.\n",
+        "- This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.\n",
+        "- The mbarrier must track no operation that has another reporting mechanism.\n",
+        "- The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.\n",
+        "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
+        "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
+        "- The tensor's element type must be one that the operation supports.\n",
+        "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
+        "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
+        "- `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.\n",
+        "- `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.\n",
+    ) };
+}
+
+macro_rules! safety_31 {
+    () => { concat!(
+        "- This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.\n",
+        "- Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.\n",
+        "- This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.\n",
+        "- The mbarrier must track no operation that has another reporting mechanism.\n",
+        "- The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.\n",
+        "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
+        "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
+        "- The tensor's element type must be one that the operation supports.\n",
+        "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
+        "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
+        "- `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.\n",
+        "- `cache_policy` must come from `createpolicy`.\n",
+    ) };
+}
+
+macro_rules! safety_32 {
+    () => { concat!(
+        "- This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.\n",
+        "- Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.\n",
+        "- This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.\n",
+        "- The mbarrier must track no operation that has another reporting mechanism.\n",
+        "- The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.\n",
+        "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
+        "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
+        "- The tensor's element type must be one that the operation supports.\n",
+        "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
+        "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
+        "- `cache_policy` must come from `createpolicy`.\n",
+    ) };
+}
+
+macro_rules! safety_33 {
+    () => { concat!(
+        "- This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.\n",
+        "- Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.\n",
+        "- This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.\n",
+        "- The mbarrier must track no operation that has another reporting mechanism.\n",
+        "- The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.\n",
+        "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
+        "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
+        "- The tensor's element type must be one that the operation supports.\n",
+        "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
+        "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
+        "- `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.\n",
+    ) };
+}
+
+macro_rules! safety_34 {
+    () => { concat!(
+        "- This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.\n",
+        "- Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.\n",
+        "- This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.\n",
+        "- The mbarrier must track no operation that has another reporting mechanism.\n",
+        "- The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.\n",
+        "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
+        "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
+        "- The tensor's element type must be one that the operation supports.\n",
+        "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
+        "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
+    ) };
+}
+
+macro_rules! safety_35 {
+    () => { concat!(
+        "- This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.\n",
+        "- Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.\n",
+        "- This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.\n",
+        "- The mbarrier must track no operation that has another reporting mechanism.\n",
+        "- The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.\n",
+        "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
+        "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
+        "- The tensor's element type must be one that the operation supports.\n",
+        "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
+        "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
+        "- `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.\n",
+        "- `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.\n",
+        "- `cache_policy` must come from `createpolicy`.\n",
+    ) };
+}
+
+macro_rules! safety_36 {
+    () => { concat!(
+        "- This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.\n",
+        "- Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.\n",
+        "- This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.\n",
+        "- The mbarrier must track no operation that has another reporting mechanism.\n",
+        "- The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.\n",
+        "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
+        "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
+        "- The tensor's element type must be one that the operation supports.\n",
+        "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
+        "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
+        "- `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.\n",
+        "- `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.\n",
+    ) };
+}
+
+macro_rules! safety_37 {
+    () => { concat!(
+        "- This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.\n",
+        "- Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.\n",
+        "- This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.\n",
+        "- The mbarrier must track no operation that has another reporting mechanism.\n",
+        "- The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.\n",
+        "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
+        "- The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.\n",
+        "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
+        "- The tensor's element type must be one that the operation supports.\n",
+        "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
+        "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
+        "- `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.\n",
+        "- `cache_policy` must come from `createpolicy`.\n",
+    ) };
+}
+
+macro_rules! safety_38 {
+    () => { concat!(
+        "- This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.\n",
+        "- Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.\n",
+        "- This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.\n",
+        "- The mbarrier must track no operation that has another reporting mechanism.\n",
+        "- The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.\n",
+        "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
+        "- The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.\n",
+        "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
+        "- The tensor's element type must be one that the operation supports.\n",
+        "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
+        "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
+        "- `cache_policy` must come from `createpolicy`.\n",
+    ) };
+}
+
+macro_rules! safety_39 {
+    () => { concat!(
+        "- This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.\n",
+        "- Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.\n",
+        "- This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.\n",
+        "- The mbarrier must track no operation that has another reporting mechanism.\n",
+        "- The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.\n",
+        "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
+        "- The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.\n",
+        "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
+        "- The tensor's element type must be one that the operation supports.\n",
+        "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
+        "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
+        "- `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.\n",
+    ) };
+}
+
+macro_rules! safety_40 {
+    () => { concat!(
+        "- This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.\n",
+        "- Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.\n",
+        "- This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.\n",
+        "- The mbarrier must track no operation that has another reporting mechanism.\n",
+        "- The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.\n",
+        "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
+        "- The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.\n",
+        "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
+        "- The tensor's element type must be one that the operation supports.\n",
+        "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
+        "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
+    ) };
+}
+
+macro_rules! safety_41 {
+    () => { concat!(
+        "- This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.\n",
+        "- Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.\n",
+        "- This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.\n",
+        "- The mbarrier must track no operation that has another reporting mechanism.\n",
+        "- The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.\n",
+        "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
+        "- The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.\n",
+        "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
+        "- The tensor's element type must be one that the operation supports.\n",
+        "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
+        "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
+        "- `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.\n",
+        "- `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.\n",
+        "- `cache_policy` must come from `createpolicy`.\n",
+    ) };
+}
+
+macro_rules! safety_42 {
     () => { concat!(
         "- This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.\n",
         "- Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.\n",
@@ -444,7 +781,25 @@ macro_rules! safety_21 {
     ) };
 }
 
-macro_rules! safety_22 {
+macro_rules! safety_43 {
+    () => { concat!(
+        "- This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.\n",
+        "- Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.\n",
+        "- This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.\n",
+        "- The mbarrier must track no operation that has another reporting mechanism.\n",
+        "- The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.\n",
+        "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
+        "- The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.\n",
+        "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
+        "- The tensor's element type must be one that the operation supports.\n",
+        "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
+        "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
+        "- `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.\n",
+        "- `cache_policy` must come from `createpolicy`.\n",
+    ) };
+}
+
+macro_rules! safety_44 {
     () => { concat!(
         "- This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.\n",
         "- Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.\n",
@@ -461,7 +816,24 @@ macro_rules! safety_22 {
     ) };
 }
 
-macro_rules! safety_23 {
+macro_rules! safety_45 {
+    () => { concat!(
+        "- This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.\n",
+        "- Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.\n",
+        "- This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.\n",
+        "- The mbarrier must track no operation that has another reporting mechanism.\n",
+        "- The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.\n",
+        "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
+        "- The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.\n",
+        "- `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.\n",
+        "- The tensor's element type must be one that the operation supports.\n",
+        "- `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.\n",
+        "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
+        "- `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.\n",
+    ) };
+}
+
+macro_rules! safety_46 {
     () => { concat!(
         "- This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.\n",
         "- Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.\n",
@@ -477,7 +849,7 @@ macro_rules! safety_23 {
     ) };
 }
 
-macro_rules! safety_24 {
+macro_rules! safety_47 {
     () => { concat!(
         "- This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.\n",
         "- Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.\n",
@@ -496,7 +868,7 @@ macro_rules! safety_24 {
     ) };
 }
 
-macro_rules! safety_25 {
+macro_rules! safety_48 {
     () => { concat!(
         "- This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.\n",
         "- Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.\n",
@@ -511,6 +883,33 @@ macro_rules! safety_25 {
         "- The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.\n",
         "- `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.\n",
         "- `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.\n",
+    ) };
+}
+
+macro_rules! safety_49 {
+    () => { concat!(
+        "- This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.\n",
+        "- Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.\n",
+        "- This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.\n",
+        "- The mbarrier must track no operation that has another reporting mechanism.\n",
+        "- The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.\n",
+        "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
+        "- `cache_policy` must come from `createpolicy`.\n",
+        "- `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.\n",
+        "- `smem_src` must be valid for reading 16 bytes, aligned to 16.\n",
+    ) };
+}
+
+macro_rules! safety_50 {
+    () => { concat!(
+        "- This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.\n",
+        "- Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.\n",
+        "- This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.\n",
+        "- The mbarrier must track no operation that has another reporting mechanism.\n",
+        "- The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.\n",
+        "- `mbar` must point to an mbarrier initialized with `.layout::v1`.\n",
+        "- `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.\n",
+        "- `smem_src` must be valid for reading 16 bytes, aligned to 16.\n",
     ) };
 }
 
@@ -10959,16 +11358,7 @@ pub unsafe fn fabric_try_get_async_tensor_1d_shared_cta_mbarrier_complete_tx_byt
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstMem` must be valid for writing the whole box, and `dstMem` and `tensorMapOff` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_10!()]
 #[doc(alias = "fabric.try_get.async.tensor.1d.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -11022,15 +11412,7 @@ pub unsafe fn fabric_try_get_async_tensor_1d_shared_cta_mbarrier_complete_tx_byt
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstMem` must be valid for writing the whole box, and `dstMem` and `tensorMapOff` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_11!()]
 #[doc(alias = "fabric.try_get.async.tensor.1d.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -11085,16 +11467,7 @@ pub unsafe fn fabric_try_get_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstMem` must be valid for writing the whole box, and `dstMem` and `tensorMapOff` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_10!()]
 #[doc(alias = "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -11148,15 +11521,7 @@ pub unsafe fn fabric_try_get_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstMem` must be valid for writing the whole box, and `dstMem` and `tensorMapOff` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_11!()]
 #[doc(alias = "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -11213,16 +11578,7 @@ pub unsafe fn fabric_try_get_async_tensor_2d_shared_cta_mbarrier_complete_tx_byt
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstMem` must be valid for writing the whole box, and `dstMem` and `tensorMapOff` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_10!()]
 #[doc(alias = "fabric.try_get.async.tensor.2d.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -11278,15 +11634,7 @@ pub unsafe fn fabric_try_get_async_tensor_2d_shared_cta_mbarrier_complete_tx_byt
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstMem` must be valid for writing the whole box, and `dstMem` and `tensorMapOff` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_11!()]
 #[doc(alias = "fabric.try_get.async.tensor.2d.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -11343,16 +11691,7 @@ pub unsafe fn fabric_try_get_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstMem` must be valid for writing the whole box, and `dstMem` and `tensorMapOff` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_10!()]
 #[doc(alias = "fabric.try_get.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -11408,15 +11747,7 @@ pub unsafe fn fabric_try_get_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstMem` must be valid for writing the whole box, and `dstMem` and `tensorMapOff` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_11!()]
 #[doc(alias = "fabric.try_get.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -11473,16 +11804,7 @@ pub unsafe fn fabric_try_get_async_tensor_3d_shared_cta_mbarrier_complete_tx_byt
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstMem` must be valid for writing the whole box, and `dstMem` and `tensorMapOff` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_10!()]
 #[doc(alias = "fabric.try_get.async.tensor.3d.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -11538,15 +11860,7 @@ pub unsafe fn fabric_try_get_async_tensor_3d_shared_cta_mbarrier_complete_tx_byt
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstMem` must be valid for writing the whole box, and `dstMem` and `tensorMapOff` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_11!()]
 #[doc(alias = "fabric.try_get.async.tensor.3d.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -11603,16 +11917,7 @@ pub unsafe fn fabric_try_get_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstMem` must be valid for writing the whole box, and `dstMem` and `tensorMapOff` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_10!()]
 #[doc(alias = "fabric.try_get.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -11668,15 +11973,7 @@ pub unsafe fn fabric_try_get_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstMem` must be valid for writing the whole box, and `dstMem` and `tensorMapOff` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_11!()]
 #[doc(alias = "fabric.try_get.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -11733,16 +12030,7 @@ pub unsafe fn fabric_try_get_async_tensor_4d_shared_cta_mbarrier_complete_tx_byt
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstMem` must be valid for writing the whole box, and `dstMem` and `tensorMapOff` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_10!()]
 #[doc(alias = "fabric.try_get.async.tensor.4d.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -11798,15 +12086,7 @@ pub unsafe fn fabric_try_get_async_tensor_4d_shared_cta_mbarrier_complete_tx_byt
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstMem` must be valid for writing the whole box, and `dstMem` and `tensorMapOff` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_11!()]
 #[doc(alias = "fabric.try_get.async.tensor.4d.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -11863,16 +12143,7 @@ pub unsafe fn fabric_try_get_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstMem` must be valid for writing the whole box, and `dstMem` and `tensorMapOff` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_10!()]
 #[doc(alias = "fabric.try_get.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -11928,15 +12199,7 @@ pub unsafe fn fabric_try_get_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstMem` must be valid for writing the whole box, and `dstMem` and `tensorMapOff` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_11!()]
 #[doc(alias = "fabric.try_get.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -11993,16 +12256,7 @@ pub unsafe fn fabric_try_get_async_tensor_5d_shared_cta_mbarrier_complete_tx_byt
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstMem` must be valid for writing the whole box, and `dstMem` and `tensorMapOff` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_10!()]
 #[doc(alias = "fabric.try_get.async.tensor.5d.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -12058,15 +12312,7 @@ pub unsafe fn fabric_try_get_async_tensor_5d_shared_cta_mbarrier_complete_tx_byt
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstMem` must be valid for writing the whole box, and `dstMem` and `tensorMapOff` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_11!()]
 #[doc(alias = "fabric.try_get.async.tensor.5d.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -12123,16 +12369,7 @@ pub unsafe fn fabric_try_get_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstMem` must be valid for writing the whole box, and `dstMem` and `tensorMapOff` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_10!()]
 #[doc(alias = "fabric.try_get.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -12188,15 +12425,7 @@ pub unsafe fn fabric_try_get_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstMem` must be valid for writing the whole box, and `dstMem` and `tensorMapOff` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_11!()]
 #[doc(alias = "fabric.try_get.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -12251,16 +12480,7 @@ pub unsafe fn fabric_try_put_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_12!()]
 #[doc(alias = "fabric.try_put.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -12314,15 +12534,7 @@ pub unsafe fn fabric_try_put_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_13!()]
 #[doc(alias = "fabric.try_put.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -12377,16 +12589,7 @@ pub unsafe fn fabric_try_put_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_12!()]
 #[doc(alias = "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -12440,15 +12643,7 @@ pub unsafe fn fabric_try_put_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_13!()]
 #[doc(alias = "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -12505,16 +12700,7 @@ pub unsafe fn fabric_try_put_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_12!()]
 #[doc(alias = "fabric.try_put.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -12570,15 +12756,7 @@ pub unsafe fn fabric_try_put_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_13!()]
 #[doc(alias = "fabric.try_put.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -12635,16 +12813,7 @@ pub unsafe fn fabric_try_put_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_12!()]
 #[doc(alias = "fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -12700,15 +12869,7 @@ pub unsafe fn fabric_try_put_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_13!()]
 #[doc(alias = "fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -12765,16 +12926,7 @@ pub unsafe fn fabric_try_put_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_12!()]
 #[doc(alias = "fabric.try_put.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -12830,15 +12982,7 @@ pub unsafe fn fabric_try_put_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_13!()]
 #[doc(alias = "fabric.try_put.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -12895,16 +13039,7 @@ pub unsafe fn fabric_try_put_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_12!()]
 #[doc(alias = "fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -12960,15 +13095,7 @@ pub unsafe fn fabric_try_put_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_13!()]
 #[doc(alias = "fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -13025,16 +13152,7 @@ pub unsafe fn fabric_try_put_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_12!()]
 #[doc(alias = "fabric.try_put.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -13090,15 +13208,7 @@ pub unsafe fn fabric_try_put_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_13!()]
 #[doc(alias = "fabric.try_put.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -13155,16 +13265,7 @@ pub unsafe fn fabric_try_put_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_12!()]
 #[doc(alias = "fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -13220,15 +13321,7 @@ pub unsafe fn fabric_try_put_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_13!()]
 #[doc(alias = "fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -13285,16 +13378,7 @@ pub unsafe fn fabric_try_put_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_12!()]
 #[doc(alias = "fabric.try_put.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -13350,15 +13434,7 @@ pub unsafe fn fabric_try_put_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_13!()]
 #[doc(alias = "fabric.try_put.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -13415,16 +13491,7 @@ pub unsafe fn fabric_try_put_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_12!()]
 #[doc(alias = "fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -13480,15 +13547,7 @@ pub unsafe fn fabric_try_put_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_13!()]
 #[doc(alias = "fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -13543,16 +13602,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_14!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -13606,15 +13656,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_15!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -13669,16 +13711,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_14!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -13732,15 +13765,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_15!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -13762,18 +13787,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_16!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -13797,16 +13811,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_14!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -13862,15 +13867,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_15!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -13892,18 +13889,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_16!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -13927,16 +13913,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_14!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -13992,15 +13969,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_15!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -14022,18 +13991,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_16!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -14057,16 +14015,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_14!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -14122,15 +14071,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_15!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -14152,18 +14093,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_16!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -14187,16 +14117,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_14!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -14252,15 +14173,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_15!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -14282,18 +14195,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_16!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -14317,16 +14219,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_14!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -14382,15 +14275,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_15!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -14412,18 +14297,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_16!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -14447,16 +14321,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_14!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -14512,15 +14377,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_15!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -14542,18 +14399,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_16!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -14577,16 +14423,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_14!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -14642,15 +14479,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_15!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -14672,18 +14501,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_16!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -14707,16 +14525,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_14!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -14772,15 +14581,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_15!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -14836,17 +14637,7 @@ pub unsafe fn fabric_try_put_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_17!()]
 #[doc(alias = "fabric.try_put.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -14901,16 +14692,7 @@ pub unsafe fn fabric_try_put_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_18!()]
 #[doc(alias = "fabric.try_put.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -14966,17 +14748,7 @@ pub unsafe fn fabric_try_put_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_17!()]
 #[doc(alias = "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -15031,16 +14803,7 @@ pub unsafe fn fabric_try_put_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_18!()]
 #[doc(alias = "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -15062,19 +14825,7 @@ pub unsafe fn fabric_try_put_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_19!()]
 #[doc(alias = "fabric.try_put.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -15098,17 +14849,7 @@ pub unsafe fn fabric_try_put_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_17!()]
 #[doc(alias = "fabric.try_put.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -15130,18 +14871,7 @@ pub unsafe fn fabric_try_put_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+#[doc = safety_20!()]
 #[doc(alias = "fabric.try_put.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -15165,16 +14895,7 @@ pub unsafe fn fabric_try_put_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_18!()]
 #[doc(alias = "fabric.try_put.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -15196,19 +14917,7 @@ pub unsafe fn fabric_try_put_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_19!()]
 #[doc(alias = "fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -15232,17 +14941,7 @@ pub unsafe fn fabric_try_put_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_17!()]
 #[doc(alias = "fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -15264,18 +14963,7 @@ pub unsafe fn fabric_try_put_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+#[doc = safety_20!()]
 #[doc(alias = "fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -15299,16 +14987,7 @@ pub unsafe fn fabric_try_put_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_18!()]
 #[doc(alias = "fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -15330,19 +15009,7 @@ pub unsafe fn fabric_try_put_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_19!()]
 #[doc(alias = "fabric.try_put.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -15366,17 +15033,7 @@ pub unsafe fn fabric_try_put_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_17!()]
 #[doc(alias = "fabric.try_put.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -15398,18 +15055,7 @@ pub unsafe fn fabric_try_put_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+#[doc = safety_20!()]
 #[doc(alias = "fabric.try_put.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -15433,16 +15079,7 @@ pub unsafe fn fabric_try_put_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_18!()]
 #[doc(alias = "fabric.try_put.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -15464,19 +15101,7 @@ pub unsafe fn fabric_try_put_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_19!()]
 #[doc(alias = "fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -15500,17 +15125,7 @@ pub unsafe fn fabric_try_put_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_17!()]
 #[doc(alias = "fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -15532,18 +15147,7 @@ pub unsafe fn fabric_try_put_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+#[doc = safety_20!()]
 #[doc(alias = "fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -15567,16 +15171,7 @@ pub unsafe fn fabric_try_put_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_18!()]
 #[doc(alias = "fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -15598,19 +15193,7 @@ pub unsafe fn fabric_try_put_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_19!()]
 #[doc(alias = "fabric.try_put.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -15634,17 +15217,7 @@ pub unsafe fn fabric_try_put_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_17!()]
 #[doc(alias = "fabric.try_put.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -15666,18 +15239,7 @@ pub unsafe fn fabric_try_put_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+#[doc = safety_20!()]
 #[doc(alias = "fabric.try_put.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -15701,16 +15263,7 @@ pub unsafe fn fabric_try_put_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_18!()]
 #[doc(alias = "fabric.try_put.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -15732,19 +15285,7 @@ pub unsafe fn fabric_try_put_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_19!()]
 #[doc(alias = "fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -15768,17 +15309,7 @@ pub unsafe fn fabric_try_put_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_17!()]
 #[doc(alias = "fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -15800,18 +15331,7 @@ pub unsafe fn fabric_try_put_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+#[doc = safety_20!()]
 #[doc(alias = "fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -15835,16 +15355,7 @@ pub unsafe fn fabric_try_put_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_18!()]
 #[doc(alias = "fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -15866,19 +15377,7 @@ pub unsafe fn fabric_try_put_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_19!()]
 #[doc(alias = "fabric.try_put.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -15902,17 +15401,7 @@ pub unsafe fn fabric_try_put_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_17!()]
 #[doc(alias = "fabric.try_put.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -15934,18 +15423,7 @@ pub unsafe fn fabric_try_put_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+#[doc = safety_20!()]
 #[doc(alias = "fabric.try_put.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -15969,16 +15447,7 @@ pub unsafe fn fabric_try_put_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_18!()]
 #[doc(alias = "fabric.try_put.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -16000,19 +15469,7 @@ pub unsafe fn fabric_try_put_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_19!()]
 #[doc(alias = "fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -16036,17 +15493,7 @@ pub unsafe fn fabric_try_put_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_17!()]
 #[doc(alias = "fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -16068,18 +15515,7 @@ pub unsafe fn fabric_try_put_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+#[doc = safety_20!()]
 #[doc(alias = "fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -16103,16 +15539,7 @@ pub unsafe fn fabric_try_put_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_18!()]
 #[doc(alias = "fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -16168,17 +15595,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_21!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -16233,16 +15650,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_22!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -16298,17 +15706,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_21!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -16363,16 +15761,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_22!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -16394,19 +15783,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_23!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -16430,17 +15807,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_21!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -16462,18 +15829,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+#[doc = safety_24!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -16497,16 +15853,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_22!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -16528,19 +15875,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_23!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -16564,17 +15899,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_21!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -16596,18 +15921,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+#[doc = safety_24!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -16631,16 +15945,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_22!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -16662,19 +15967,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_23!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -16698,17 +15991,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_21!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -16730,18 +16013,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+#[doc = safety_24!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -16765,16 +16037,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_22!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -16796,19 +16059,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_23!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -16832,17 +16083,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_21!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -16864,18 +16105,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+#[doc = safety_24!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -16899,16 +16129,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_22!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -16930,19 +16151,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_23!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -16966,17 +16175,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_21!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -16998,18 +16197,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+#[doc = safety_24!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -17033,16 +16221,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_22!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -17064,19 +16243,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_23!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -17100,17 +16267,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_21!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -17132,18 +16289,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+#[doc = safety_24!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -17167,16 +16313,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_22!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -17198,19 +16335,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_23!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -17234,17 +16359,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_21!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -17266,18 +16381,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+#[doc = safety_24!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -17301,16 +16405,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_22!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -17332,19 +16427,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_23!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -17368,17 +16451,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_21!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -17400,18 +16473,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `upperStrides` must hold four bits for each of `lowerStrides`, and zeros above them.
+#[doc = safety_24!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -17435,16 +16497,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
+#[doc = safety_22!()]
 #[doc(alias = "fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -17466,18 +16519,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_25!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -17500,18 +16542,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_25!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -17534,18 +16565,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_25!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -17568,18 +16588,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_25!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -17602,18 +16611,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_25!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -17636,18 +16634,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_25!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -17670,7 +16657,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -17692,7 +16679,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -17714,7 +16701,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -17736,7 +16723,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -17758,7 +16745,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -17780,7 +16767,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -17802,17 +16789,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_27!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -17835,17 +16812,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_27!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -17868,17 +16835,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_27!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -17901,17 +16858,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_27!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -17934,17 +16881,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_27!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -17967,17 +16904,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_27!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18000,7 +16927,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18022,7 +16949,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18044,7 +16971,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18066,7 +16993,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18088,7 +17015,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18110,7 +17037,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18132,18 +17059,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_25!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18166,18 +17082,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_25!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18200,18 +17105,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_25!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18234,18 +17128,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_25!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18268,18 +17151,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_25!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18302,18 +17174,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_25!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18336,7 +17197,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18358,7 +17219,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18380,7 +17241,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18402,7 +17263,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18424,7 +17285,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18446,7 +17307,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18468,17 +17329,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_27!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18501,17 +17352,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_27!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18534,17 +17375,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_27!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18567,17 +17398,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_27!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18600,17 +17421,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_27!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18633,17 +17444,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_27!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18666,7 +17467,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18688,7 +17489,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18710,7 +17511,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18732,7 +17533,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18754,7 +17555,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18776,7 +17577,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18798,7 +17599,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18822,7 +17623,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18846,7 +17647,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18870,7 +17671,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18894,7 +17695,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18918,7 +17719,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18942,7 +17743,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18964,7 +17765,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -18986,7 +17787,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19008,7 +17809,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19030,7 +17831,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19052,7 +17853,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19074,7 +17875,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19098,7 +17899,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19122,7 +17923,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19146,7 +17947,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19170,7 +17971,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19194,7 +17995,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19218,7 +18019,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19240,7 +18041,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19262,7 +18063,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19284,7 +18085,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19306,7 +18107,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19328,7 +18129,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19350,7 +18151,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19374,7 +18175,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19398,7 +18199,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19422,7 +18223,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19446,7 +18247,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19470,7 +18271,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19494,7 +18295,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19516,7 +18317,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19538,7 +18339,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19560,7 +18361,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19582,7 +18383,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19604,7 +18405,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19626,7 +18427,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19650,7 +18451,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19674,7 +18475,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19698,7 +18499,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19722,7 +18523,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19746,7 +18547,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19770,7 +18571,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19792,7 +18593,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19814,7 +18615,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19836,7 +18637,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19858,7 +18659,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19880,7 +18681,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19902,7 +18703,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19926,7 +18727,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19950,7 +18751,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19974,7 +18775,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -19998,7 +18799,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20022,7 +18823,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20046,7 +18847,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20068,7 +18869,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20090,7 +18891,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20112,7 +18913,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20134,7 +18935,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20156,7 +18957,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20178,7 +18979,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20202,7 +19003,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20226,7 +19027,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20250,7 +19051,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20274,7 +19075,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20298,7 +19099,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20322,7 +19123,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20344,7 +19145,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20366,7 +19167,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20388,7 +19189,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20410,7 +19211,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20432,7 +19233,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20454,7 +19255,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20478,7 +19279,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20502,7 +19303,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20526,7 +19327,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20550,7 +19351,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20574,7 +19375,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20598,7 +19399,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20620,7 +19421,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20642,7 +19443,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20664,7 +19465,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20686,7 +19487,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20708,7 +19509,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20730,7 +19531,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20754,7 +19555,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20778,7 +19579,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20802,7 +19603,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20826,7 +19627,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20850,7 +19651,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20874,7 +19675,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20896,7 +19697,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20918,7 +19719,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20940,7 +19741,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20962,7 +19763,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -20984,7 +19785,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21006,7 +19807,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21030,7 +19831,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21054,7 +19855,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21078,7 +19879,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21102,7 +19903,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21126,7 +19927,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21150,7 +19951,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21172,7 +19973,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21194,7 +19995,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21216,7 +20017,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21238,7 +20039,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21260,7 +20061,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21282,7 +20083,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21306,7 +20107,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21330,7 +20131,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21354,7 +20155,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21378,7 +20179,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21402,7 +20203,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21426,7 +20227,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21448,7 +20249,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21470,7 +20271,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21492,7 +20293,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21514,7 +20315,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21536,7 +20337,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21558,7 +20359,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21582,7 +20383,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21606,7 +20407,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21630,7 +20431,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21654,7 +20455,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21678,7 +20479,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21702,7 +20503,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21724,7 +20525,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21746,7 +20547,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21768,7 +20569,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21790,7 +20591,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21812,7 +20613,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21834,7 +20635,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21858,7 +20659,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21882,7 +20683,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21906,7 +20707,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21930,7 +20731,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21954,7 +20755,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -21978,7 +20779,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22000,7 +20801,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22022,7 +20823,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22044,7 +20845,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22066,7 +20867,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22088,7 +20889,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22110,7 +20911,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22134,7 +20935,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22158,7 +20959,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22182,7 +20983,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22206,7 +21007,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22230,7 +21031,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22254,7 +21055,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22276,7 +21077,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22298,7 +21099,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22320,7 +21121,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22342,7 +21143,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22364,7 +21165,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22386,7 +21187,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22410,7 +21211,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22434,7 +21235,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22458,7 +21259,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22482,7 +21283,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22506,7 +21307,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22530,7 +21331,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22552,7 +21353,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22574,7 +21375,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22596,7 +21397,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22618,7 +21419,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22640,7 +21441,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22662,7 +21463,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22686,7 +21487,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22710,7 +21511,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22734,7 +21535,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22758,7 +21559,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22782,7 +21583,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_29!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22806,7 +21607,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22828,7 +21629,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22850,7 +21651,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22872,7 +21673,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22894,7 +21695,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22916,7 +21717,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_26!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22938,7 +21739,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22962,7 +21763,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -22986,7 +21787,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23010,7 +21811,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23034,7 +21835,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23058,7 +21859,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_30!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23082,7 +21883,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23104,7 +21905,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23126,7 +21927,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23148,7 +21949,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23170,7 +21971,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23192,7 +21993,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_28!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23214,18 +22015,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_31!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23248,18 +22038,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_31!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23282,18 +22061,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_31!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23316,18 +22084,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_31!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23350,18 +22107,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_31!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23384,18 +22130,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_31!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23418,7 +22153,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23440,7 +22175,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23462,7 +22197,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23484,7 +22219,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23506,7 +22241,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23528,7 +22263,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23550,17 +22285,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_33!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23583,17 +22308,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_33!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23616,17 +22331,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_33!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23649,17 +22354,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_33!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23682,17 +22377,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_33!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23715,17 +22400,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_33!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23748,7 +22423,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23770,7 +22445,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23792,7 +22467,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23814,7 +22489,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23836,7 +22511,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23858,7 +22533,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23880,18 +22555,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_31!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23914,18 +22578,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_31!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23948,18 +22601,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_31!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23982,18 +22624,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_31!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24016,18 +22647,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_31!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24050,18 +22670,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_31!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24084,7 +22693,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24106,7 +22715,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24128,7 +22737,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24150,7 +22759,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24172,7 +22781,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24194,7 +22803,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24216,17 +22825,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_33!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24249,17 +22848,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_33!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24282,17 +22871,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_33!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24315,17 +22894,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_33!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24348,17 +22917,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_33!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24381,17 +22940,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_33!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24414,7 +22963,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24436,7 +22985,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24458,7 +23007,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24480,7 +23029,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24502,7 +23051,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24524,7 +23073,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24546,7 +23095,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24570,7 +23119,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24594,7 +23143,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24618,7 +23167,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24642,7 +23191,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24666,7 +23215,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24690,7 +23239,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24712,7 +23261,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24734,7 +23283,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24756,7 +23305,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24778,7 +23327,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24800,7 +23349,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24822,7 +23371,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24846,7 +23395,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24870,7 +23419,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24894,7 +23443,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24918,7 +23467,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24942,7 +23491,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24966,7 +23515,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24988,7 +23537,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25010,7 +23559,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25032,7 +23581,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25054,7 +23603,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25076,7 +23625,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25098,7 +23647,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25122,7 +23671,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25146,7 +23695,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25170,7 +23719,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25194,7 +23743,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25218,7 +23767,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25242,7 +23791,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25264,7 +23813,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25286,7 +23835,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25308,7 +23857,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25330,7 +23879,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25352,7 +23901,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25374,7 +23923,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25398,7 +23947,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25422,7 +23971,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25446,7 +23995,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25470,7 +24019,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25494,7 +24043,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25518,7 +24067,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25540,7 +24089,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25562,7 +24111,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25584,7 +24133,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25606,7 +24155,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25628,7 +24177,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25650,7 +24199,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25674,7 +24223,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25698,7 +24247,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25722,7 +24271,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25746,7 +24295,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25770,7 +24319,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25794,7 +24343,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25816,7 +24365,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25838,7 +24387,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25860,7 +24409,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25882,7 +24431,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25904,7 +24453,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25926,7 +24475,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25950,7 +24499,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25974,7 +24523,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25998,7 +24547,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26022,7 +24571,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26046,7 +24595,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26070,7 +24619,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26092,7 +24641,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26114,7 +24663,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26136,7 +24685,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26158,7 +24707,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26180,7 +24729,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26202,7 +24751,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26226,7 +24775,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26250,7 +24799,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26274,7 +24823,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26298,7 +24847,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26322,7 +24871,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26346,7 +24895,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26368,7 +24917,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26390,7 +24939,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26412,7 +24961,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26434,7 +24983,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26456,7 +25005,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26478,7 +25027,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26502,7 +25051,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26526,7 +25075,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26550,7 +25099,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26574,7 +25123,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26598,7 +25147,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26622,7 +25171,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26644,7 +25193,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26666,7 +25215,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26688,7 +25237,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26710,7 +25259,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26732,7 +25281,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26754,7 +25303,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26778,7 +25327,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26802,7 +25351,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26826,7 +25375,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26850,7 +25399,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26874,7 +25423,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26898,7 +25447,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26920,7 +25469,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26942,7 +25491,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26964,7 +25513,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26986,7 +25535,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27008,7 +25557,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27030,7 +25579,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27054,7 +25603,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27078,7 +25627,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27102,7 +25651,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27126,7 +25675,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27150,7 +25699,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27174,7 +25723,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27196,7 +25745,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27218,7 +25767,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27240,7 +25789,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27262,7 +25811,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27284,7 +25833,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27306,7 +25855,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27330,7 +25879,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27354,7 +25903,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27378,7 +25927,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27402,7 +25951,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27426,7 +25975,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27450,7 +25999,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27472,7 +26021,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27494,7 +26043,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27516,7 +26065,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27538,7 +26087,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27560,7 +26109,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27582,7 +26131,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27606,7 +26155,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27630,7 +26179,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27654,7 +26203,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27678,7 +26227,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27702,7 +26251,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27726,7 +26275,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27748,7 +26297,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27770,7 +26319,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27792,7 +26341,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27814,7 +26363,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27836,7 +26385,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27858,7 +26407,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27882,7 +26431,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27906,7 +26455,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27930,7 +26479,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27954,7 +26503,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -27978,7 +26527,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28002,7 +26551,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28024,7 +26573,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28046,7 +26595,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28068,7 +26617,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28090,7 +26639,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28112,7 +26661,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28134,7 +26683,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28158,7 +26707,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28182,7 +26731,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28206,7 +26755,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28230,7 +26779,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28254,7 +26803,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28278,7 +26827,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28300,7 +26849,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28322,7 +26871,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28344,7 +26893,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28366,7 +26915,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28388,7 +26937,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28410,7 +26959,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28434,7 +26983,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28458,7 +27007,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28482,7 +27031,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28506,7 +27055,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28530,7 +27079,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_16!()]
+#[doc = safety_35!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28554,7 +27103,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28576,7 +27125,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28598,7 +27147,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28620,7 +27169,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28642,7 +27191,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28664,7 +27213,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_32!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28686,7 +27235,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28710,7 +27259,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28734,7 +27283,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28758,7 +27307,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28782,7 +27331,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28806,7 +27355,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_17!()]
+#[doc = safety_36!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28830,7 +27379,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28852,7 +27401,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28874,7 +27423,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28896,7 +27445,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28918,7 +27467,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28940,7 +27489,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_15!()]
+#[doc = safety_34!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28962,19 +27511,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_37!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -28997,19 +27534,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_37!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29032,19 +27557,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_37!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29067,19 +27580,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_37!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29102,19 +27603,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_37!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29137,19 +27626,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_37!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29172,7 +27649,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29194,7 +27671,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29216,7 +27693,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29238,7 +27715,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29260,7 +27737,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29282,7 +27759,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29304,18 +27781,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_39!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29338,18 +27804,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_39!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29372,18 +27827,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_39!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29406,18 +27850,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_39!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29440,18 +27873,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_39!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29474,18 +27896,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_39!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29508,7 +27919,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29530,7 +27941,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29552,7 +27963,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29574,7 +27985,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29596,7 +28007,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29618,7 +28029,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29640,19 +28051,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_37!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29675,19 +28074,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_37!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29710,19 +28097,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_37!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29745,19 +28120,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_37!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29780,19 +28143,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_37!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29815,19 +28166,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_37!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29850,7 +28189,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29872,7 +28211,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29894,7 +28233,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29916,7 +28255,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29938,7 +28277,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29960,7 +28299,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -29982,18 +28321,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_39!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30016,18 +28344,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_39!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30050,18 +28367,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_39!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30084,18 +28390,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_39!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30118,18 +28413,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_39!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30152,18 +28436,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_39!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30186,7 +28459,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30208,7 +28481,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30230,7 +28503,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30252,7 +28525,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30274,7 +28547,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30296,7 +28569,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30318,7 +28591,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30342,7 +28615,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30366,7 +28639,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30390,7 +28663,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30414,7 +28687,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30438,7 +28711,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30462,7 +28735,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30484,7 +28757,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30506,7 +28779,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30528,7 +28801,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30550,7 +28823,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30572,7 +28845,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30594,7 +28867,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30618,7 +28891,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30642,7 +28915,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30666,7 +28939,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30690,7 +28963,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30714,7 +28987,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30738,7 +29011,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30760,7 +29033,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30782,7 +29055,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30804,7 +29077,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30826,7 +29099,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30848,7 +29121,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30870,7 +29143,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30894,7 +29167,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30918,7 +29191,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30942,7 +29215,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30966,7 +29239,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -30990,7 +29263,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31014,7 +29287,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31036,7 +29309,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31058,7 +29331,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31080,7 +29353,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31102,7 +29375,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31124,7 +29397,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31146,7 +29419,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31170,7 +29443,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31194,7 +29467,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31218,7 +29491,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31242,7 +29515,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31266,7 +29539,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31290,7 +29563,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31312,7 +29585,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31334,7 +29607,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31356,7 +29629,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31378,7 +29651,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31400,7 +29673,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31422,7 +29695,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31446,7 +29719,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31470,7 +29743,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31494,7 +29767,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31518,7 +29791,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31542,7 +29815,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31566,7 +29839,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31588,7 +29861,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31610,7 +29883,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31632,7 +29905,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31654,7 +29927,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31676,7 +29949,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31698,7 +29971,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31722,7 +29995,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31746,7 +30019,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31770,7 +30043,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31794,7 +30067,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31818,7 +30091,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31842,7 +30115,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31864,7 +30137,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31886,7 +30159,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31908,7 +30181,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31930,7 +30203,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31952,7 +30225,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31974,7 +30247,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -31998,7 +30271,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32022,7 +30295,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32046,7 +30319,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32070,7 +30343,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32094,7 +30367,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32118,7 +30391,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32140,7 +30413,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32162,7 +30435,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32184,7 +30457,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32206,7 +30479,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32228,7 +30501,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32250,7 +30523,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32274,7 +30547,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32298,7 +30571,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32322,7 +30595,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32346,7 +30619,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32370,7 +30643,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32394,7 +30667,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32416,7 +30689,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32438,7 +30711,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32460,7 +30733,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32482,7 +30755,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32504,7 +30777,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32526,7 +30799,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32550,7 +30823,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32574,7 +30847,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32598,7 +30871,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32622,7 +30895,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32646,7 +30919,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32670,7 +30943,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32692,7 +30965,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32714,7 +30987,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32736,7 +31009,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32758,7 +31031,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32780,7 +31053,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32802,7 +31075,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32826,7 +31099,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32850,7 +31123,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32874,7 +31147,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32898,7 +31171,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32922,7 +31195,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32946,7 +31219,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32968,7 +31241,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -32990,7 +31263,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33012,7 +31285,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33034,7 +31307,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33056,7 +31329,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33078,7 +31351,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33102,7 +31375,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33126,7 +31399,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33150,7 +31423,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33174,7 +31447,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33198,7 +31471,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33222,7 +31495,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33244,7 +31517,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33266,7 +31539,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33288,7 +31561,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33310,7 +31583,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33332,7 +31605,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33354,7 +31627,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33378,7 +31651,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33402,7 +31675,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33426,7 +31699,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33450,7 +31723,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33474,7 +31747,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33498,7 +31771,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33520,7 +31793,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33542,7 +31815,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33564,7 +31837,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33586,7 +31859,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33608,7 +31881,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33630,7 +31903,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33654,7 +31927,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33678,7 +31951,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33702,7 +31975,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33726,7 +31999,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33750,7 +32023,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33774,7 +32047,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33796,7 +32069,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33818,7 +32091,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33840,7 +32113,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33862,7 +32135,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33884,7 +32157,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33906,7 +32179,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33930,7 +32203,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33954,7 +32227,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -33978,7 +32251,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34002,7 +32275,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34026,7 +32299,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34050,7 +32323,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34072,7 +32345,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34094,7 +32367,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34116,7 +32389,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34138,7 +32411,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34160,7 +32433,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34182,7 +32455,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34206,7 +32479,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34230,7 +32503,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34254,7 +32527,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34278,7 +32551,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34302,7 +32575,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_20!()]
+#[doc = safety_41!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34326,7 +32599,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34348,7 +32621,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34370,7 +32643,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34392,7 +32665,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34414,7 +32687,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34436,7 +32709,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_18!()]
+#[doc = safety_38!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34458,7 +32731,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34482,7 +32755,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34506,7 +32779,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34530,7 +32803,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34554,7 +32827,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34578,7 +32851,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_21!()]
+#[doc = safety_42!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34602,7 +32875,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34624,7 +32897,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34646,7 +32919,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34668,7 +32941,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34690,7 +32963,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34712,7 +32985,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-#[doc = safety_19!()]
+#[doc = safety_40!()]
 #[doc(alias = "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34734,19 +33007,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_43!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34769,19 +33030,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_43!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34804,19 +33053,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_43!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34839,19 +33076,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_43!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34874,19 +33099,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_43!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34909,19 +33122,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_43!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34944,7 +33145,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34966,7 +33167,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -34988,7 +33189,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35010,7 +33211,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35032,7 +33233,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35054,7 +33255,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35076,18 +33277,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_45!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35110,18 +33300,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_45!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35144,18 +33323,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_45!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35178,18 +33346,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_45!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35212,18 +33369,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_45!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35246,18 +33392,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_45!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35280,7 +33415,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35302,7 +33437,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35324,7 +33459,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35346,7 +33481,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35368,7 +33503,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35390,7 +33525,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35412,19 +33547,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_43!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35447,19 +33570,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_43!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35482,19 +33593,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_43!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35517,19 +33616,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_43!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35552,19 +33639,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_43!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35587,19 +33662,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
-/// - `cache_policy` must come from `createpolicy`.
+#[doc = safety_43!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35622,7 +33685,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35644,7 +33707,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35666,7 +33729,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35688,7 +33751,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35710,7 +33773,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35732,7 +33795,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35754,18 +33817,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_45!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35788,18 +33840,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_45!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35822,18 +33863,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_45!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35856,18 +33886,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_45!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35890,18 +33909,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_45!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35924,18 +33932,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready multicast endpoint that has this device as a member, supports the operation, and holds the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - The endpoint must support counted completion, and `counterOff` must be the offset of an 8-byte counter in it, outside the data, aligned to 256.
-/// - `src` must be valid for reading `sizeBytes`, the size of the box, and `src`, `tensorMapOff` and `sizeBytes` must be multiples of 16.
-/// - The tensor's element type must be one that the operation supports.
-/// - `tensorMap` must point to a valid tensor map of this rank and mode in global, constant or parameter memory, visible to the tensormap proxy and unchanged while in use.
-/// - The tensor that it describes must be valid memory, and `tensorCoords` must meet the limits and alignment that its layout asks.
-/// - `tensorCoords` must be all zeros, and each of `tensorSizes` below 256.
+#[doc = safety_45!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35958,7 +33955,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -35980,7 +33977,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36002,7 +33999,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36024,7 +34021,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36046,7 +34043,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36068,7 +34065,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36090,7 +34087,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36114,7 +34111,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36138,7 +34135,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36162,7 +34159,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36186,7 +34183,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36210,7 +34207,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36234,7 +34231,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36256,7 +34253,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36278,7 +34275,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36300,7 +34297,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36322,7 +34319,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36344,7 +34341,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36366,7 +34363,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36390,7 +34387,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36414,7 +34411,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36438,7 +34435,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36462,7 +34459,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36486,7 +34483,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36510,7 +34507,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36532,7 +34529,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36554,7 +34551,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36576,7 +34573,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36598,7 +34595,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36620,7 +34617,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36642,7 +34639,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36666,7 +34663,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36690,7 +34687,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36714,7 +34711,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36738,7 +34735,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36762,7 +34759,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36786,7 +34783,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36808,7 +34805,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36830,7 +34827,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36852,7 +34849,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36874,7 +34871,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36896,7 +34893,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36918,7 +34915,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36942,7 +34939,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36966,7 +34963,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36990,7 +34987,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37014,7 +35011,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37038,7 +35035,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37062,7 +35059,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37084,7 +35081,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37106,7 +35103,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37128,7 +35125,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37150,7 +35147,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37172,7 +35169,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37194,7 +35191,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37218,7 +35215,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37242,7 +35239,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37266,7 +35263,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37290,7 +35287,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37314,7 +35311,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37338,7 +35335,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37360,7 +35357,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37382,7 +35379,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37404,7 +35401,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37426,7 +35423,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37448,7 +35445,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37470,7 +35467,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37494,7 +35491,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37518,7 +35515,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37542,7 +35539,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37566,7 +35563,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37590,7 +35587,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37614,7 +35611,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37636,7 +35633,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37658,7 +35655,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37680,7 +35677,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37702,7 +35699,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37724,7 +35721,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37746,7 +35743,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37770,7 +35767,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37794,7 +35791,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37818,7 +35815,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37842,7 +35839,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37866,7 +35863,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37890,7 +35887,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37912,7 +35909,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37934,7 +35931,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37956,7 +35953,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37978,7 +35975,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38000,7 +35997,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38022,7 +36019,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38046,7 +36043,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38070,7 +36067,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38094,7 +36091,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38118,7 +36115,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38142,7 +36139,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38166,7 +36163,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38188,7 +36185,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38210,7 +36207,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38232,7 +36229,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38254,7 +36251,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38276,7 +36273,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38298,7 +36295,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38322,7 +36319,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38346,7 +36343,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38370,7 +36367,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38394,7 +36391,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38418,7 +36415,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38442,7 +36439,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38464,7 +36461,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38486,7 +36483,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38508,7 +36505,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38530,7 +36527,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38552,7 +36549,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38574,7 +36571,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38598,7 +36595,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38622,7 +36619,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38646,7 +36643,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38670,7 +36667,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38694,7 +36691,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38718,7 +36715,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38740,7 +36737,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38762,7 +36759,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38784,7 +36781,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38806,7 +36803,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38828,7 +36825,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38850,7 +36847,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38874,7 +36871,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38898,7 +36895,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38922,7 +36919,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38946,7 +36943,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38970,7 +36967,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38994,7 +36991,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39016,7 +37013,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39038,7 +37035,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39060,7 +37057,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39082,7 +37079,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39104,7 +37101,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39126,7 +37123,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39150,7 +37147,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39174,7 +37171,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39198,7 +37195,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39222,7 +37219,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39246,7 +37243,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39270,7 +37267,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39292,7 +37289,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39314,7 +37311,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39336,7 +37333,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39358,7 +37355,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39380,7 +37377,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39402,7 +37399,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39426,7 +37423,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39450,7 +37447,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39474,7 +37471,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39498,7 +37495,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39522,7 +37519,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39546,7 +37543,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39568,7 +37565,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39590,7 +37587,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39612,7 +37609,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39634,7 +37631,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39656,7 +37653,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39678,7 +37675,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39702,7 +37699,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39726,7 +37723,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39750,7 +37747,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39774,7 +37771,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39798,7 +37795,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39822,7 +37819,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39844,7 +37841,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39866,7 +37863,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39888,7 +37885,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39910,7 +37907,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39932,7 +37929,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39954,7 +37951,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39978,7 +37975,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -40002,7 +37999,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -40026,7 +38023,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -40050,7 +38047,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -40074,7 +38071,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_24!()]
+#[doc = safety_47!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -40098,7 +38095,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -40120,7 +38117,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -40142,7 +38139,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -40164,7 +38161,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -40186,7 +38183,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -40208,7 +38205,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_22!()]
+#[doc = safety_44!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -40230,7 +38227,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -40254,7 +38251,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -40278,7 +38275,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -40302,7 +38299,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -40326,7 +38323,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -40350,7 +38347,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_25!()]
+#[doc = safety_48!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -40374,7 +38371,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.add")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -40396,7 +38393,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.and")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -40418,7 +38415,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.max")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -40440,7 +38437,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.min")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -40462,7 +38459,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.or")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -40484,7 +38481,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-#[doc = safety_23!()]
+#[doc = safety_46!()]
 #[doc(alias = "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.xor")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -40506,15 +38503,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `cache_policy` must come from `createpolicy`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_49!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.and.b32")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -40535,15 +38524,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `cache_policy` must come from `createpolicy`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_49!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.and.b64")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -40564,15 +38545,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `cache_policy` must come from `createpolicy`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_49!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.or.b32")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -40593,15 +38566,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `cache_policy` must come from `createpolicy`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_49!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.or.b64")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -40622,15 +38587,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `cache_policy` must come from `createpolicy`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_49!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.xor.b32")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -40651,15 +38608,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `cache_policy` must come from `createpolicy`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_49!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.xor.b64")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -40680,14 +38629,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_50!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.and.b32")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -40708,14 +38650,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_50!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.and.b64")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -40736,14 +38671,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_50!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.or.b32")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -40764,14 +38692,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_50!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.or.b64")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -40792,14 +38713,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_50!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.xor.b32")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -40820,14 +38734,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_50!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.xor.b64")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -40935,15 +38842,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `cache_policy` must come from `createpolicy`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_49!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.exch.b128")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -40964,15 +38863,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `cache_policy` must come from `createpolicy`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_49!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.exch.b32")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -40993,15 +38884,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `cache_policy` must come from `createpolicy`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_49!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.exch.b64")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -41106,14 +38989,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_50!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.exch.b128")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -41134,14 +39010,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_50!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.exch.b32")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -41162,14 +39031,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_50!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.exch.b64")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -41190,15 +39052,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `cache_policy` must come from `createpolicy`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_49!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.bf16x2")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -41219,15 +39073,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `cache_policy` must come from `createpolicy`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_49!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.f16x2")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -41248,15 +39094,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `cache_policy` must come from `createpolicy`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_49!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.u32")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -41277,15 +39115,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `cache_policy` must come from `createpolicy`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_49!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.u64")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -41306,15 +39136,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `cache_policy` must come from `createpolicy`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_49!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.bf16x2")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -41335,15 +39157,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `cache_policy` must come from `createpolicy`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_49!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.f16x2")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -41364,15 +39178,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `cache_policy` must come from `createpolicy`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_49!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.u32")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -41393,15 +39199,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `cache_policy` must come from `createpolicy`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_49!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.u64")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -41422,14 +39220,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_50!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.bf16x2")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -41450,14 +39241,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_50!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.f16x2")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -41478,14 +39262,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_50!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.u32")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -41506,14 +39283,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_50!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.u64")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -41534,14 +39304,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_50!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.bf16x2")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -41562,14 +39325,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_50!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.f16x2")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -41590,14 +39346,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_50!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.u32")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -41618,14 +39367,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_50!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.u64")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -41646,15 +39388,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `cache_policy` must come from `createpolicy`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_49!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.bf16x2")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -41675,15 +39409,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `cache_policy` must come from `createpolicy`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_49!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f16x2")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -41704,15 +39430,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `cache_policy` must come from `createpolicy`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_49!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -41733,15 +39451,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `cache_policy` must come from `createpolicy`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_49!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f64")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -41762,15 +39472,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `cache_policy` must come from `createpolicy`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_49!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.u32")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -41791,15 +39493,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `cache_policy` must come from `createpolicy`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_49!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.u64")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -41820,14 +39514,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_50!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.bf16x2")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -41848,14 +39535,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_50!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f16x2")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -41876,14 +39556,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_50!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f32")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -41904,14 +39577,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_50!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f64")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -41932,14 +39598,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_50!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.u32")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]
@@ -41960,14 +39619,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// # Safety
 ///
-/// - This thread must submit the operation before the mbarrier's phase advances, and the operation must be waited for before the grid exits.
-/// - Its shared memory and its mbarrier must be this CTA's own, and stay valid until it completes. Nothing may race with it there.
-/// - This kernel's earlier ordinary accesses to the data in shared memory must be ordered before it by `fence.proxy.async`.
-/// - The mbarrier must track no operation that has another reporting mechanism.
-/// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
-/// - `mbar` must point to an mbarrier initialized with `.layout::v1`.
-/// - `dstDataOff` must be aligned to the size of the type, and `smem_dst` valid for writing 16 bytes, aligned to 16.
-/// - `smem_src` must be valid for reading 16 bytes, aligned to 16.
+#[doc = safety_50!()]
 #[doc(alias = "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.u64")]
 #[cfg_attr(lacks = "sm100_ptx94", unavailable(sm100_ptx94))]
 #[inline(always)]

@@ -328,11 +328,27 @@ macro_rules! safety_1 {
 macro_rules! safety_2 {
     () => { concat!(
         "- `a` must be valid for reading the whole result, and aligned to its size.\n",
-        "- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.\n",
+        "- No write to that memory may race with the load.\n",
+        "- `a` must be the address of a parameter of the running kernel or function.\n",
     ) };
 }
 
 macro_rules! safety_3 {
+    () => { concat!(
+        "- `a` must be valid for reading the whole result, and aligned to its size.\n",
+        "- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.\n",
+    ) };
+}
+
+macro_rules! safety_4 {
+    () => { concat!(
+        "- `a` must not point to local memory, a constant or a parameter.\n",
+        "- `a` must be valid for reading the whole result, and aligned to its size.\n",
+        "- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.\n",
+    ) };
+}
+
+macro_rules! safety_5 {
     () => { concat!(
         "- `a` must be valid for reading the whole result, and aligned to its size.\n",
         "- Nothing may write that memory while the kernel runs.\n",
@@ -6642,9 +6658,7 @@ pub unsafe fn ld_local_v4_u8(a: Local<impl Sized>) -> [u8; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.b128")]
 #[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
 #[inline(always)]
@@ -6667,9 +6681,7 @@ pub unsafe fn ld_param_b128(a: Param<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.b16")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -6692,9 +6704,7 @@ pub unsafe fn ld_param_b16(a: Param<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.b32")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -6717,9 +6727,7 @@ pub unsafe fn ld_param_b32(a: Param<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.b64")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -6742,9 +6750,7 @@ pub unsafe fn ld_param_b64(a: Param<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.b8")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -6767,9 +6773,7 @@ pub unsafe fn ld_param_b8(a: Param<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.f32")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -6792,9 +6796,7 @@ pub unsafe fn ld_param_f32(a: Param<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.f64")]
 #[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
 #[inline(always)]
@@ -6817,9 +6819,7 @@ pub unsafe fn ld_param_f64(a: Param<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.s16")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -6842,9 +6842,7 @@ pub unsafe fn ld_param_s16(a: Param<impl Sized>) -> i16 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.s32")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -6867,9 +6865,7 @@ pub unsafe fn ld_param_s32(a: Param<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.s64")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -6892,9 +6888,7 @@ pub unsafe fn ld_param_s64(a: Param<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.s8")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -6917,9 +6911,7 @@ pub unsafe fn ld_param_s8(a: Param<impl Sized>) -> i8 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.u16")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -6942,9 +6934,7 @@ pub unsafe fn ld_param_u16(a: Param<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.u32")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -6967,9 +6957,7 @@ pub unsafe fn ld_param_u32(a: Param<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.u64")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -6992,9 +6980,7 @@ pub unsafe fn ld_param_u64(a: Param<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.u8")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -7017,9 +7003,7 @@ pub unsafe fn ld_param_u8(a: Param<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.v2.b16")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -7042,9 +7026,7 @@ pub unsafe fn ld_param_v2_b16(a: Param<impl Sized>) -> [u16; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.v2.b32")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -7067,9 +7049,7 @@ pub unsafe fn ld_param_v2_b32(a: Param<impl Sized>) -> [u32; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.v2.b64")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -7092,9 +7072,7 @@ pub unsafe fn ld_param_v2_b64(a: Param<impl Sized>) -> [u64; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.v2.b8")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -7117,9 +7095,7 @@ pub unsafe fn ld_param_v2_b8(a: Param<impl Sized>) -> [u8; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.v2.f32")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -7142,9 +7118,7 @@ pub unsafe fn ld_param_v2_f32(a: Param<impl Sized>) -> [f32; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.v2.f64")]
 #[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
 #[inline(always)]
@@ -7167,9 +7141,7 @@ pub unsafe fn ld_param_v2_f64(a: Param<impl Sized>) -> [f64; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.v2.s16")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -7192,9 +7164,7 @@ pub unsafe fn ld_param_v2_s16(a: Param<impl Sized>) -> [i16; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.v2.s32")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -7217,9 +7187,7 @@ pub unsafe fn ld_param_v2_s32(a: Param<impl Sized>) -> [i32; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.v2.s64")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -7242,9 +7210,7 @@ pub unsafe fn ld_param_v2_s64(a: Param<impl Sized>) -> [i64; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.v2.s8")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -7267,9 +7233,7 @@ pub unsafe fn ld_param_v2_s8(a: Param<impl Sized>) -> [i8; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.v2.u16")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -7292,9 +7256,7 @@ pub unsafe fn ld_param_v2_u16(a: Param<impl Sized>) -> [u16; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.v2.u32")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -7317,9 +7279,7 @@ pub unsafe fn ld_param_v2_u32(a: Param<impl Sized>) -> [u32; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.v2.u64")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -7342,9 +7302,7 @@ pub unsafe fn ld_param_v2_u64(a: Param<impl Sized>) -> [u64; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.v2.u8")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -7367,9 +7325,7 @@ pub unsafe fn ld_param_v2_u8(a: Param<impl Sized>) -> [u8; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.v4.b16")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -7392,9 +7348,7 @@ pub unsafe fn ld_param_v4_b16(a: Param<impl Sized>) -> [u16; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.v4.b32")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -7417,9 +7371,7 @@ pub unsafe fn ld_param_v4_b32(a: Param<impl Sized>) -> [u32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.v4.b8")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -7442,9 +7394,7 @@ pub unsafe fn ld_param_v4_b8(a: Param<impl Sized>) -> [u8; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.v4.f32")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -7467,9 +7417,7 @@ pub unsafe fn ld_param_v4_f32(a: Param<impl Sized>) -> [f32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.v4.s16")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -7492,9 +7440,7 @@ pub unsafe fn ld_param_v4_s16(a: Param<impl Sized>) -> [i16; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.v4.s32")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -7517,9 +7463,7 @@ pub unsafe fn ld_param_v4_s32(a: Param<impl Sized>) -> [i32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.v4.s8")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -7542,9 +7486,7 @@ pub unsafe fn ld_param_v4_s8(a: Param<impl Sized>) -> [i8; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.v4.u16")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -7567,9 +7509,7 @@ pub unsafe fn ld_param_v4_u16(a: Param<impl Sized>) -> [u16; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.v4.u32")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -7592,9 +7532,7 @@ pub unsafe fn ld_param_v4_u32(a: Param<impl Sized>) -> [u32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param.v4.u8")]
 #[cfg_attr(lacks = "sm10_ptx10", unavailable(sm10_ptx10))]
 #[inline(always)]
@@ -7617,9 +7555,7 @@ pub unsafe fn ld_param_v4_u8(a: Param<impl Sized>) -> [u8; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.b128")]
 #[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
 #[inline(always)]
@@ -7642,9 +7578,7 @@ pub unsafe fn ld_param_entry_b128(a: Param<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.b16")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -7667,9 +7601,7 @@ pub unsafe fn ld_param_entry_b16(a: Param<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.b32")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -7692,9 +7624,7 @@ pub unsafe fn ld_param_entry_b32(a: Param<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.b64")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -7717,9 +7647,7 @@ pub unsafe fn ld_param_entry_b64(a: Param<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.b8")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -7742,9 +7670,7 @@ pub unsafe fn ld_param_entry_b8(a: Param<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.f32")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -7767,9 +7693,7 @@ pub unsafe fn ld_param_entry_f32(a: Param<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.f64")]
 #[cfg_attr(lacks = "sm13_ptx83", unavailable(sm13_ptx83))]
 #[inline(always)]
@@ -7792,9 +7716,7 @@ pub unsafe fn ld_param_entry_f64(a: Param<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.s16")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -7817,9 +7739,7 @@ pub unsafe fn ld_param_entry_s16(a: Param<impl Sized>) -> i16 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.s32")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -7842,9 +7762,7 @@ pub unsafe fn ld_param_entry_s32(a: Param<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.s64")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -7867,9 +7785,7 @@ pub unsafe fn ld_param_entry_s64(a: Param<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.s8")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -7892,9 +7808,7 @@ pub unsafe fn ld_param_entry_s8(a: Param<impl Sized>) -> i8 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.u16")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -7917,9 +7831,7 @@ pub unsafe fn ld_param_entry_u16(a: Param<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.u32")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -7942,9 +7854,7 @@ pub unsafe fn ld_param_entry_u32(a: Param<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.u64")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -7967,9 +7877,7 @@ pub unsafe fn ld_param_entry_u64(a: Param<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.u8")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -7992,9 +7900,7 @@ pub unsafe fn ld_param_entry_u8(a: Param<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.v2.b16")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -8017,9 +7923,7 @@ pub unsafe fn ld_param_entry_v2_b16(a: Param<impl Sized>) -> [u16; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.v2.b32")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -8042,9 +7946,7 @@ pub unsafe fn ld_param_entry_v2_b32(a: Param<impl Sized>) -> [u32; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.v2.b64")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -8067,9 +7969,7 @@ pub unsafe fn ld_param_entry_v2_b64(a: Param<impl Sized>) -> [u64; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.v2.b8")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -8092,9 +7992,7 @@ pub unsafe fn ld_param_entry_v2_b8(a: Param<impl Sized>) -> [u8; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.v2.f32")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -8117,9 +8015,7 @@ pub unsafe fn ld_param_entry_v2_f32(a: Param<impl Sized>) -> [f32; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.v2.f64")]
 #[cfg_attr(lacks = "sm13_ptx83", unavailable(sm13_ptx83))]
 #[inline(always)]
@@ -8142,9 +8038,7 @@ pub unsafe fn ld_param_entry_v2_f64(a: Param<impl Sized>) -> [f64; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.v2.s16")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -8167,9 +8061,7 @@ pub unsafe fn ld_param_entry_v2_s16(a: Param<impl Sized>) -> [i16; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.v2.s32")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -8192,9 +8084,7 @@ pub unsafe fn ld_param_entry_v2_s32(a: Param<impl Sized>) -> [i32; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.v2.s64")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -8217,9 +8107,7 @@ pub unsafe fn ld_param_entry_v2_s64(a: Param<impl Sized>) -> [i64; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.v2.s8")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -8242,9 +8130,7 @@ pub unsafe fn ld_param_entry_v2_s8(a: Param<impl Sized>) -> [i8; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.v2.u16")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -8267,9 +8153,7 @@ pub unsafe fn ld_param_entry_v2_u16(a: Param<impl Sized>) -> [u16; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.v2.u32")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -8292,9 +8176,7 @@ pub unsafe fn ld_param_entry_v2_u32(a: Param<impl Sized>) -> [u32; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.v2.u64")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -8317,9 +8199,7 @@ pub unsafe fn ld_param_entry_v2_u64(a: Param<impl Sized>) -> [u64; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.v2.u8")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -8342,9 +8222,7 @@ pub unsafe fn ld_param_entry_v2_u8(a: Param<impl Sized>) -> [u8; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.v4.b16")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -8367,9 +8245,7 @@ pub unsafe fn ld_param_entry_v4_b16(a: Param<impl Sized>) -> [u16; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.v4.b32")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -8392,9 +8268,7 @@ pub unsafe fn ld_param_entry_v4_b32(a: Param<impl Sized>) -> [u32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.v4.b8")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -8417,9 +8291,7 @@ pub unsafe fn ld_param_entry_v4_b8(a: Param<impl Sized>) -> [u8; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.v4.f32")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -8442,9 +8314,7 @@ pub unsafe fn ld_param_entry_v4_f32(a: Param<impl Sized>) -> [f32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.v4.s16")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -8467,9 +8337,7 @@ pub unsafe fn ld_param_entry_v4_s16(a: Param<impl Sized>) -> [i16; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.v4.s32")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -8492,9 +8360,7 @@ pub unsafe fn ld_param_entry_v4_s32(a: Param<impl Sized>) -> [i32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.v4.s8")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -8517,9 +8383,7 @@ pub unsafe fn ld_param_entry_v4_s8(a: Param<impl Sized>) -> [i8; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.v4.u16")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -8542,9 +8406,7 @@ pub unsafe fn ld_param_entry_v4_u16(a: Param<impl Sized>) -> [u16; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.v4.u32")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -8567,9 +8429,7 @@ pub unsafe fn ld_param_entry_v4_u32(a: Param<impl Sized>) -> [u32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - No write to that memory may race with the load.
-/// - `a` must be the address of a parameter of the running kernel or function.
+#[doc = safety_2!()]
 #[doc(alias = "ld.param::entry.v4.u8")]
 #[cfg_attr(lacks = "sm10_ptx83", unavailable(sm10_ptx83))]
 #[inline(always)]
@@ -14532,7 +14392,7 @@ pub unsafe fn ld_volatile_f64(a: *const impl Sized) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.b128")]
 #[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
 #[inline(always)]
@@ -14555,7 +14415,7 @@ pub unsafe fn ld_volatile_global_b128(a: Global<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.b16")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -14578,7 +14438,7 @@ pub unsafe fn ld_volatile_global_b16(a: Global<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.b32")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -14601,7 +14461,7 @@ pub unsafe fn ld_volatile_global_b32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.b64")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -14624,7 +14484,7 @@ pub unsafe fn ld_volatile_global_b64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.b8")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -14647,7 +14507,7 @@ pub unsafe fn ld_volatile_global_b8(a: Global<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.f32")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -14670,7 +14530,7 @@ pub unsafe fn ld_volatile_global_f32(a: Global<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.f64")]
 #[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
 #[inline(always)]
@@ -14693,7 +14553,7 @@ pub unsafe fn ld_volatile_global_f64(a: Global<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.s16")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -14716,7 +14576,7 @@ pub unsafe fn ld_volatile_global_s16(a: Global<impl Sized>) -> i16 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.s32")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -14739,7 +14599,7 @@ pub unsafe fn ld_volatile_global_s32(a: Global<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.s64")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -14762,7 +14622,7 @@ pub unsafe fn ld_volatile_global_s64(a: Global<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.s8")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -14785,7 +14645,7 @@ pub unsafe fn ld_volatile_global_s8(a: Global<impl Sized>) -> i8 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.u16")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -14808,7 +14668,7 @@ pub unsafe fn ld_volatile_global_u16(a: Global<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.u32")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -14831,7 +14691,7 @@ pub unsafe fn ld_volatile_global_u32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.u64")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -14854,7 +14714,7 @@ pub unsafe fn ld_volatile_global_u64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.u8")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -14877,7 +14737,7 @@ pub unsafe fn ld_volatile_global_u8(a: Global<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v2.b16")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -14900,7 +14760,7 @@ pub unsafe fn ld_volatile_global_v2_b16(a: Global<impl Sized>) -> [u16; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v2.b32")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -14923,7 +14783,7 @@ pub unsafe fn ld_volatile_global_v2_b32(a: Global<impl Sized>) -> [u32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v2.b64")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -14946,7 +14806,7 @@ pub unsafe fn ld_volatile_global_v2_b64(a: Global<impl Sized>) -> [u64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v2.b8")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -14969,7 +14829,7 @@ pub unsafe fn ld_volatile_global_v2_b8(a: Global<impl Sized>) -> [u8; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v2.f32")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -14992,7 +14852,7 @@ pub unsafe fn ld_volatile_global_v2_f32(a: Global<impl Sized>) -> [f32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v2.f64")]
 #[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
 #[inline(always)]
@@ -15015,7 +14875,7 @@ pub unsafe fn ld_volatile_global_v2_f64(a: Global<impl Sized>) -> [f64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v2.s16")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -15038,7 +14898,7 @@ pub unsafe fn ld_volatile_global_v2_s16(a: Global<impl Sized>) -> [i16; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v2.s32")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -15061,7 +14921,7 @@ pub unsafe fn ld_volatile_global_v2_s32(a: Global<impl Sized>) -> [i32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v2.s64")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -15084,7 +14944,7 @@ pub unsafe fn ld_volatile_global_v2_s64(a: Global<impl Sized>) -> [i64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v2.s8")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -15107,7 +14967,7 @@ pub unsafe fn ld_volatile_global_v2_s8(a: Global<impl Sized>) -> [i8; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v2.u16")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -15130,7 +14990,7 @@ pub unsafe fn ld_volatile_global_v2_u16(a: Global<impl Sized>) -> [u16; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v2.u32")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -15153,7 +15013,7 @@ pub unsafe fn ld_volatile_global_v2_u32(a: Global<impl Sized>) -> [u32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v2.u64")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -15176,7 +15036,7 @@ pub unsafe fn ld_volatile_global_v2_u64(a: Global<impl Sized>) -> [u64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v2.u8")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -15199,7 +15059,7 @@ pub unsafe fn ld_volatile_global_v2_u8(a: Global<impl Sized>) -> [u8; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v4.b16")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -15222,7 +15082,7 @@ pub unsafe fn ld_volatile_global_v4_b16(a: Global<impl Sized>) -> [u16; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v4.b32")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -15245,7 +15105,7 @@ pub unsafe fn ld_volatile_global_v4_b32(a: Global<impl Sized>) -> [u32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v4.b64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -15268,7 +15128,7 @@ pub unsafe fn ld_volatile_global_v4_b64(a: Global<impl Sized>) -> [u64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v4.b8")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -15291,7 +15151,7 @@ pub unsafe fn ld_volatile_global_v4_b8(a: Global<impl Sized>) -> [u8; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v4.f32")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -15314,7 +15174,7 @@ pub unsafe fn ld_volatile_global_v4_f32(a: Global<impl Sized>) -> [f32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v4.f64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -15337,7 +15197,7 @@ pub unsafe fn ld_volatile_global_v4_f64(a: Global<impl Sized>) -> [f64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v4.s16")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -15360,7 +15220,7 @@ pub unsafe fn ld_volatile_global_v4_s16(a: Global<impl Sized>) -> [i16; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v4.s32")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -15383,7 +15243,7 @@ pub unsafe fn ld_volatile_global_v4_s32(a: Global<impl Sized>) -> [i32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v4.s64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -15406,7 +15266,7 @@ pub unsafe fn ld_volatile_global_v4_s64(a: Global<impl Sized>) -> [i64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v4.s8")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -15429,7 +15289,7 @@ pub unsafe fn ld_volatile_global_v4_s8(a: Global<impl Sized>) -> [i8; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v4.u16")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -15452,7 +15312,7 @@ pub unsafe fn ld_volatile_global_v4_u16(a: Global<impl Sized>) -> [u16; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v4.u32")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -15475,7 +15335,7 @@ pub unsafe fn ld_volatile_global_v4_u32(a: Global<impl Sized>) -> [u32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v4.u64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -15498,7 +15358,7 @@ pub unsafe fn ld_volatile_global_v4_u64(a: Global<impl Sized>) -> [u64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v4.u8")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -15521,7 +15381,7 @@ pub unsafe fn ld_volatile_global_v4_u8(a: Global<impl Sized>) -> [u8; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v8.b32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -15544,7 +15404,7 @@ pub unsafe fn ld_volatile_global_v8_b32(a: Global<impl Sized>) -> [u32; 8] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v8.f32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -15567,7 +15427,7 @@ pub unsafe fn ld_volatile_global_v8_f32(a: Global<impl Sized>) -> [f32; 8] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v8.s32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -15590,7 +15450,7 @@ pub unsafe fn ld_volatile_global_v8_s32(a: Global<impl Sized>) -> [i32; 8] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.global.v8.u32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -15713,7 +15573,7 @@ pub unsafe fn ld_volatile_s8(a: *const impl Sized) -> i8 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.b128")]
 #[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
 #[inline(always)]
@@ -15736,7 +15596,7 @@ pub unsafe fn ld_volatile_shared_b128(a: Shared<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.b16")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -15759,7 +15619,7 @@ pub unsafe fn ld_volatile_shared_b16(a: Shared<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.b32")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -15782,7 +15642,7 @@ pub unsafe fn ld_volatile_shared_b32(a: Shared<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.b64")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -15805,7 +15665,7 @@ pub unsafe fn ld_volatile_shared_b64(a: Shared<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.b8")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -15828,7 +15688,7 @@ pub unsafe fn ld_volatile_shared_b8(a: Shared<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.f32")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -15851,7 +15711,7 @@ pub unsafe fn ld_volatile_shared_f32(a: Shared<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.f64")]
 #[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
 #[inline(always)]
@@ -15874,7 +15734,7 @@ pub unsafe fn ld_volatile_shared_f64(a: Shared<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.s16")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -15897,7 +15757,7 @@ pub unsafe fn ld_volatile_shared_s16(a: Shared<impl Sized>) -> i16 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.s32")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -15920,7 +15780,7 @@ pub unsafe fn ld_volatile_shared_s32(a: Shared<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.s64")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -15943,7 +15803,7 @@ pub unsafe fn ld_volatile_shared_s64(a: Shared<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.s8")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -15966,7 +15826,7 @@ pub unsafe fn ld_volatile_shared_s8(a: Shared<impl Sized>) -> i8 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.u16")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -15989,7 +15849,7 @@ pub unsafe fn ld_volatile_shared_u16(a: Shared<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.u32")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -16012,7 +15872,7 @@ pub unsafe fn ld_volatile_shared_u32(a: Shared<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.u64")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -16035,7 +15895,7 @@ pub unsafe fn ld_volatile_shared_u64(a: Shared<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.u8")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -16058,7 +15918,7 @@ pub unsafe fn ld_volatile_shared_u8(a: Shared<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.v2.b16")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -16081,7 +15941,7 @@ pub unsafe fn ld_volatile_shared_v2_b16(a: Shared<impl Sized>) -> [u16; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.v2.b32")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -16104,7 +15964,7 @@ pub unsafe fn ld_volatile_shared_v2_b32(a: Shared<impl Sized>) -> [u32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.v2.b64")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -16127,7 +15987,7 @@ pub unsafe fn ld_volatile_shared_v2_b64(a: Shared<impl Sized>) -> [u64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.v2.b8")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -16150,7 +16010,7 @@ pub unsafe fn ld_volatile_shared_v2_b8(a: Shared<impl Sized>) -> [u8; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.v2.f32")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -16173,7 +16033,7 @@ pub unsafe fn ld_volatile_shared_v2_f32(a: Shared<impl Sized>) -> [f32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.v2.f64")]
 #[cfg_attr(lacks = "sm13_ptx12", unavailable(sm13_ptx12))]
 #[inline(always)]
@@ -16196,7 +16056,7 @@ pub unsafe fn ld_volatile_shared_v2_f64(a: Shared<impl Sized>) -> [f64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.v2.s16")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -16219,7 +16079,7 @@ pub unsafe fn ld_volatile_shared_v2_s16(a: Shared<impl Sized>) -> [i16; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.v2.s32")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -16242,7 +16102,7 @@ pub unsafe fn ld_volatile_shared_v2_s32(a: Shared<impl Sized>) -> [i32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.v2.s64")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -16265,7 +16125,7 @@ pub unsafe fn ld_volatile_shared_v2_s64(a: Shared<impl Sized>) -> [i64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.v2.s8")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -16288,7 +16148,7 @@ pub unsafe fn ld_volatile_shared_v2_s8(a: Shared<impl Sized>) -> [i8; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.v2.u16")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -16311,7 +16171,7 @@ pub unsafe fn ld_volatile_shared_v2_u16(a: Shared<impl Sized>) -> [u16; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.v2.u32")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -16334,7 +16194,7 @@ pub unsafe fn ld_volatile_shared_v2_u32(a: Shared<impl Sized>) -> [u32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.v2.u64")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -16357,7 +16217,7 @@ pub unsafe fn ld_volatile_shared_v2_u64(a: Shared<impl Sized>) -> [u64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.v2.u8")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -16380,7 +16240,7 @@ pub unsafe fn ld_volatile_shared_v2_u8(a: Shared<impl Sized>) -> [u8; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.v4.b16")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -16403,7 +16263,7 @@ pub unsafe fn ld_volatile_shared_v4_b16(a: Shared<impl Sized>) -> [u16; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.v4.b32")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -16426,7 +16286,7 @@ pub unsafe fn ld_volatile_shared_v4_b32(a: Shared<impl Sized>) -> [u32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.v4.b8")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -16449,7 +16309,7 @@ pub unsafe fn ld_volatile_shared_v4_b8(a: Shared<impl Sized>) -> [u8; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.v4.f32")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -16472,7 +16332,7 @@ pub unsafe fn ld_volatile_shared_v4_f32(a: Shared<impl Sized>) -> [f32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.v4.s16")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -16495,7 +16355,7 @@ pub unsafe fn ld_volatile_shared_v4_s16(a: Shared<impl Sized>) -> [i16; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.v4.s32")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -16518,7 +16378,7 @@ pub unsafe fn ld_volatile_shared_v4_s32(a: Shared<impl Sized>) -> [i32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.v4.s8")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -16541,7 +16401,7 @@ pub unsafe fn ld_volatile_shared_v4_s8(a: Shared<impl Sized>) -> [i8; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.v4.u16")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -16564,7 +16424,7 @@ pub unsafe fn ld_volatile_shared_v4_u16(a: Shared<impl Sized>) -> [u16; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.v4.u32")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -16587,7 +16447,7 @@ pub unsafe fn ld_volatile_shared_v4_u32(a: Shared<impl Sized>) -> [u32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.volatile.shared.v4.u8")]
 #[cfg_attr(lacks = "sm10_ptx11", unavailable(sm10_ptx11))]
 #[inline(always)]
@@ -17518,9 +17378,7 @@ pub unsafe fn ld_volatile_v8_u32(a: *const impl Sized) -> [u32; 8] {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.cluster.b128")]
 #[cfg_attr(lacks = "sm90_ptx83", unavailable(sm90_ptx83))]
 #[inline(always)]
@@ -17543,9 +17401,7 @@ pub unsafe fn ld_relaxed_cluster_b128(a: *const impl Sized) -> u128 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.cluster.b32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -17568,9 +17424,7 @@ pub unsafe fn ld_relaxed_cluster_b32(a: *const impl Sized) -> u32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -17593,9 +17447,7 @@ pub unsafe fn ld_relaxed_cluster_b64(a: *const impl Sized) -> u64 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.cluster.f32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -17618,9 +17470,7 @@ pub unsafe fn ld_relaxed_cluster_f32(a: *const impl Sized) -> f32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.cluster.f64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -17643,7 +17493,7 @@ pub unsafe fn ld_relaxed_cluster_f64(a: *const impl Sized) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cluster.global.b128")]
 #[cfg_attr(lacks = "sm90_ptx83", unavailable(sm90_ptx83))]
 #[inline(always)]
@@ -17666,7 +17516,7 @@ pub unsafe fn ld_relaxed_cluster_global_b128(a: Global<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cluster.global.b32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -17689,7 +17539,7 @@ pub unsafe fn ld_relaxed_cluster_global_b32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cluster.global.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -17712,7 +17562,7 @@ pub unsafe fn ld_relaxed_cluster_global_b64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cluster.global.f32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -17735,7 +17585,7 @@ pub unsafe fn ld_relaxed_cluster_global_f32(a: Global<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cluster.global.f64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -17758,7 +17608,7 @@ pub unsafe fn ld_relaxed_cluster_global_f64(a: Global<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cluster.global.s32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -17781,7 +17631,7 @@ pub unsafe fn ld_relaxed_cluster_global_s32(a: Global<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cluster.global.s64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -17804,7 +17654,7 @@ pub unsafe fn ld_relaxed_cluster_global_s64(a: Global<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cluster.global.u32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -17827,7 +17677,7 @@ pub unsafe fn ld_relaxed_cluster_global_u32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cluster.global.u64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -17850,9 +17700,7 @@ pub unsafe fn ld_relaxed_cluster_global_u64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.cluster.s32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -17875,9 +17723,7 @@ pub unsafe fn ld_relaxed_cluster_s32(a: *const impl Sized) -> i32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.cluster.s64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -17900,7 +17746,7 @@ pub unsafe fn ld_relaxed_cluster_s64(a: *const impl Sized) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cluster.shared.b128")]
 #[cfg_attr(lacks = "sm90_ptx83", unavailable(sm90_ptx83))]
 #[inline(always)]
@@ -17923,7 +17769,7 @@ pub unsafe fn ld_relaxed_cluster_shared_b128(a: Shared<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cluster.shared.b32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -17946,7 +17792,7 @@ pub unsafe fn ld_relaxed_cluster_shared_b32(a: Shared<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -17969,7 +17815,7 @@ pub unsafe fn ld_relaxed_cluster_shared_b64(a: Shared<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cluster.shared.f32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -17992,7 +17838,7 @@ pub unsafe fn ld_relaxed_cluster_shared_f32(a: Shared<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cluster.shared.f64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -18015,7 +17861,7 @@ pub unsafe fn ld_relaxed_cluster_shared_f64(a: Shared<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cluster.shared.s32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -18038,7 +17884,7 @@ pub unsafe fn ld_relaxed_cluster_shared_s32(a: Shared<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cluster.shared.s64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -18061,7 +17907,7 @@ pub unsafe fn ld_relaxed_cluster_shared_s64(a: Shared<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cluster.shared.u32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -18084,7 +17930,7 @@ pub unsafe fn ld_relaxed_cluster_shared_u32(a: Shared<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cluster.shared.u64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -18107,7 +17953,7 @@ pub unsafe fn ld_relaxed_cluster_shared_u64(a: Shared<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cluster.shared::cluster.b128")]
 #[cfg_attr(lacks = "sm90_ptx83", unavailable(sm90_ptx83))]
 #[inline(always)]
@@ -18130,7 +17976,7 @@ pub unsafe fn ld_relaxed_cluster_shared_cluster_b128(a: SharedCluster<impl Sized
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cluster.shared::cluster.b32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -18153,7 +17999,7 @@ pub unsafe fn ld_relaxed_cluster_shared_cluster_b32(a: SharedCluster<impl Sized>
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cluster.shared::cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -18176,7 +18022,7 @@ pub unsafe fn ld_relaxed_cluster_shared_cluster_b64(a: SharedCluster<impl Sized>
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cluster.shared::cluster.f32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -18199,7 +18045,7 @@ pub unsafe fn ld_relaxed_cluster_shared_cluster_f32(a: SharedCluster<impl Sized>
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cluster.shared::cluster.f64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -18222,7 +18068,7 @@ pub unsafe fn ld_relaxed_cluster_shared_cluster_f64(a: SharedCluster<impl Sized>
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cluster.shared::cluster.s32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -18245,7 +18091,7 @@ pub unsafe fn ld_relaxed_cluster_shared_cluster_s32(a: SharedCluster<impl Sized>
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cluster.shared::cluster.s64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -18268,7 +18114,7 @@ pub unsafe fn ld_relaxed_cluster_shared_cluster_s64(a: SharedCluster<impl Sized>
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cluster.shared::cluster.u32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -18291,7 +18137,7 @@ pub unsafe fn ld_relaxed_cluster_shared_cluster_u32(a: SharedCluster<impl Sized>
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cluster.shared::cluster.u64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -18314,9 +18160,7 @@ pub unsafe fn ld_relaxed_cluster_shared_cluster_u64(a: SharedCluster<impl Sized>
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.cluster.u32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -18339,9 +18183,7 @@ pub unsafe fn ld_relaxed_cluster_u32(a: *const impl Sized) -> u32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.cluster.u64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -18364,9 +18206,7 @@ pub unsafe fn ld_relaxed_cluster_u64(a: *const impl Sized) -> u64 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.cta.b128")]
 #[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
 #[inline(always)]
@@ -18389,9 +18229,7 @@ pub unsafe fn ld_relaxed_cta_b128(a: *const impl Sized) -> u128 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.cta.b32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -18414,9 +18252,7 @@ pub unsafe fn ld_relaxed_cta_b32(a: *const impl Sized) -> u32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -18439,9 +18275,7 @@ pub unsafe fn ld_relaxed_cta_b64(a: *const impl Sized) -> u64 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.cta.f32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -18464,9 +18298,7 @@ pub unsafe fn ld_relaxed_cta_f32(a: *const impl Sized) -> f32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.cta.f64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -18489,7 +18321,7 @@ pub unsafe fn ld_relaxed_cta_f64(a: *const impl Sized) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cta.global.b128")]
 #[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
 #[inline(always)]
@@ -18512,7 +18344,7 @@ pub unsafe fn ld_relaxed_cta_global_b128(a: Global<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cta.global.b32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -18535,7 +18367,7 @@ pub unsafe fn ld_relaxed_cta_global_b32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cta.global.b64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -18558,7 +18390,7 @@ pub unsafe fn ld_relaxed_cta_global_b64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cta.global.f32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -18581,7 +18413,7 @@ pub unsafe fn ld_relaxed_cta_global_f32(a: Global<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cta.global.f64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -18604,7 +18436,7 @@ pub unsafe fn ld_relaxed_cta_global_f64(a: Global<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cta.global.s32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -18627,7 +18459,7 @@ pub unsafe fn ld_relaxed_cta_global_s32(a: Global<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cta.global.s64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -18650,7 +18482,7 @@ pub unsafe fn ld_relaxed_cta_global_s64(a: Global<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cta.global.u32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -18673,7 +18505,7 @@ pub unsafe fn ld_relaxed_cta_global_u32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cta.global.u64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -18696,9 +18528,7 @@ pub unsafe fn ld_relaxed_cta_global_u64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.cta.s32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -18721,9 +18551,7 @@ pub unsafe fn ld_relaxed_cta_s32(a: *const impl Sized) -> i32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.cta.s64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -18746,7 +18574,7 @@ pub unsafe fn ld_relaxed_cta_s64(a: *const impl Sized) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cta.shared.b128")]
 #[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
 #[inline(always)]
@@ -18769,7 +18597,7 @@ pub unsafe fn ld_relaxed_cta_shared_b128(a: Shared<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cta.shared.b32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -18792,7 +18620,7 @@ pub unsafe fn ld_relaxed_cta_shared_b32(a: Shared<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -18815,7 +18643,7 @@ pub unsafe fn ld_relaxed_cta_shared_b64(a: Shared<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cta.shared.f32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -18838,7 +18666,7 @@ pub unsafe fn ld_relaxed_cta_shared_f32(a: Shared<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cta.shared.f64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -18861,7 +18689,7 @@ pub unsafe fn ld_relaxed_cta_shared_f64(a: Shared<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cta.shared.s32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -18884,7 +18712,7 @@ pub unsafe fn ld_relaxed_cta_shared_s32(a: Shared<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cta.shared.s64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -18907,7 +18735,7 @@ pub unsafe fn ld_relaxed_cta_shared_s64(a: Shared<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cta.shared.u32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -18930,7 +18758,7 @@ pub unsafe fn ld_relaxed_cta_shared_u32(a: Shared<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cta.shared.u64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -18953,7 +18781,7 @@ pub unsafe fn ld_relaxed_cta_shared_u64(a: Shared<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cta.shared::cluster.b128")]
 #[cfg_attr(lacks = "sm90_ptx83", unavailable(sm90_ptx83))]
 #[inline(always)]
@@ -18976,7 +18804,7 @@ pub unsafe fn ld_relaxed_cta_shared_cluster_b128(a: SharedCluster<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cta.shared::cluster.b32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -18999,7 +18827,7 @@ pub unsafe fn ld_relaxed_cta_shared_cluster_b32(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cta.shared::cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -19022,7 +18850,7 @@ pub unsafe fn ld_relaxed_cta_shared_cluster_b64(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cta.shared::cluster.f32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -19045,7 +18873,7 @@ pub unsafe fn ld_relaxed_cta_shared_cluster_f32(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cta.shared::cluster.f64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -19068,7 +18896,7 @@ pub unsafe fn ld_relaxed_cta_shared_cluster_f64(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cta.shared::cluster.s32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -19091,7 +18919,7 @@ pub unsafe fn ld_relaxed_cta_shared_cluster_s32(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cta.shared::cluster.s64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -19114,7 +18942,7 @@ pub unsafe fn ld_relaxed_cta_shared_cluster_s64(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cta.shared::cluster.u32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -19137,7 +18965,7 @@ pub unsafe fn ld_relaxed_cta_shared_cluster_u32(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.cta.shared::cluster.u64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -19160,9 +18988,7 @@ pub unsafe fn ld_relaxed_cta_shared_cluster_u64(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.cta.u32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -19185,9 +19011,7 @@ pub unsafe fn ld_relaxed_cta_u32(a: *const impl Sized) -> u32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.cta.u64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -19210,9 +19034,7 @@ pub unsafe fn ld_relaxed_cta_u64(a: *const impl Sized) -> u64 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.gpu.b128")]
 #[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
 #[inline(always)]
@@ -19235,9 +19057,7 @@ pub unsafe fn ld_relaxed_gpu_b128(a: *const impl Sized) -> u128 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.gpu.b32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -19260,9 +19080,7 @@ pub unsafe fn ld_relaxed_gpu_b32(a: *const impl Sized) -> u32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.gpu.b64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -19285,9 +19103,7 @@ pub unsafe fn ld_relaxed_gpu_b64(a: *const impl Sized) -> u64 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.gpu.f32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -19310,9 +19126,7 @@ pub unsafe fn ld_relaxed_gpu_f32(a: *const impl Sized) -> f32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.gpu.f64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -19335,7 +19149,7 @@ pub unsafe fn ld_relaxed_gpu_f64(a: *const impl Sized) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.gpu.global.b128")]
 #[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
 #[inline(always)]
@@ -19358,7 +19172,7 @@ pub unsafe fn ld_relaxed_gpu_global_b128(a: Global<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.gpu.global.b32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -19381,7 +19195,7 @@ pub unsafe fn ld_relaxed_gpu_global_b32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.gpu.global.b64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -19404,7 +19218,7 @@ pub unsafe fn ld_relaxed_gpu_global_b64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.gpu.global.f32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -19427,7 +19241,7 @@ pub unsafe fn ld_relaxed_gpu_global_f32(a: Global<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.gpu.global.f64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -19450,7 +19264,7 @@ pub unsafe fn ld_relaxed_gpu_global_f64(a: Global<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.gpu.global.s32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -19473,7 +19287,7 @@ pub unsafe fn ld_relaxed_gpu_global_s32(a: Global<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.gpu.global.s64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -19496,7 +19310,7 @@ pub unsafe fn ld_relaxed_gpu_global_s64(a: Global<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.gpu.global.u32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -19519,7 +19333,7 @@ pub unsafe fn ld_relaxed_gpu_global_u32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.gpu.global.u64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -19542,9 +19356,7 @@ pub unsafe fn ld_relaxed_gpu_global_u64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.gpu.s32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -19567,9 +19379,7 @@ pub unsafe fn ld_relaxed_gpu_s32(a: *const impl Sized) -> i32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.gpu.s64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -19592,7 +19402,7 @@ pub unsafe fn ld_relaxed_gpu_s64(a: *const impl Sized) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.gpu.shared.b128")]
 #[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
 #[inline(always)]
@@ -19615,7 +19425,7 @@ pub unsafe fn ld_relaxed_gpu_shared_b128(a: Shared<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.gpu.shared.b32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -19638,7 +19448,7 @@ pub unsafe fn ld_relaxed_gpu_shared_b32(a: Shared<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.gpu.shared.b64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -19661,7 +19471,7 @@ pub unsafe fn ld_relaxed_gpu_shared_b64(a: Shared<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.gpu.shared.f32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -19684,7 +19494,7 @@ pub unsafe fn ld_relaxed_gpu_shared_f32(a: Shared<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.gpu.shared.f64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -19707,7 +19517,7 @@ pub unsafe fn ld_relaxed_gpu_shared_f64(a: Shared<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.gpu.shared.s32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -19730,7 +19540,7 @@ pub unsafe fn ld_relaxed_gpu_shared_s32(a: Shared<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.gpu.shared.s64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -19753,7 +19563,7 @@ pub unsafe fn ld_relaxed_gpu_shared_s64(a: Shared<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.gpu.shared.u32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -19776,7 +19586,7 @@ pub unsafe fn ld_relaxed_gpu_shared_u32(a: Shared<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.gpu.shared.u64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -19799,7 +19609,7 @@ pub unsafe fn ld_relaxed_gpu_shared_u64(a: Shared<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.gpu.shared::cluster.b128")]
 #[cfg_attr(lacks = "sm90_ptx83", unavailable(sm90_ptx83))]
 #[inline(always)]
@@ -19822,7 +19632,7 @@ pub unsafe fn ld_relaxed_gpu_shared_cluster_b128(a: SharedCluster<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.gpu.shared::cluster.b32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -19845,7 +19655,7 @@ pub unsafe fn ld_relaxed_gpu_shared_cluster_b32(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.gpu.shared::cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -19868,7 +19678,7 @@ pub unsafe fn ld_relaxed_gpu_shared_cluster_b64(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.gpu.shared::cluster.f32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -19891,7 +19701,7 @@ pub unsafe fn ld_relaxed_gpu_shared_cluster_f32(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.gpu.shared::cluster.f64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -19914,7 +19724,7 @@ pub unsafe fn ld_relaxed_gpu_shared_cluster_f64(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.gpu.shared::cluster.s32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -19937,7 +19747,7 @@ pub unsafe fn ld_relaxed_gpu_shared_cluster_s32(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.gpu.shared::cluster.s64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -19960,7 +19770,7 @@ pub unsafe fn ld_relaxed_gpu_shared_cluster_s64(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.gpu.shared::cluster.u32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -19983,7 +19793,7 @@ pub unsafe fn ld_relaxed_gpu_shared_cluster_u32(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.gpu.shared::cluster.u64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -20006,9 +19816,7 @@ pub unsafe fn ld_relaxed_gpu_shared_cluster_u64(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.gpu.u32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -20031,9 +19839,7 @@ pub unsafe fn ld_relaxed_gpu_u32(a: *const impl Sized) -> u32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.gpu.u64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -20056,9 +19862,7 @@ pub unsafe fn ld_relaxed_gpu_u64(a: *const impl Sized) -> u64 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm70_ptx84", unavailable(sm70_ptx84))]
 #[inline(always)]
@@ -20081,9 +19885,7 @@ pub unsafe fn ld_relaxed_sys_b128(a: *const impl Sized) -> u128 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.sys.b32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -20106,9 +19908,7 @@ pub unsafe fn ld_relaxed_sys_b32(a: *const impl Sized) -> u32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.sys.b64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -20131,9 +19931,7 @@ pub unsafe fn ld_relaxed_sys_b64(a: *const impl Sized) -> u64 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.sys.f32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -20156,9 +19954,7 @@ pub unsafe fn ld_relaxed_sys_f32(a: *const impl Sized) -> f32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.sys.f64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -20181,7 +19977,7 @@ pub unsafe fn ld_relaxed_sys_f64(a: *const impl Sized) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.sys.global.b128")]
 #[cfg_attr(lacks = "sm70_ptx84", unavailable(sm70_ptx84))]
 #[inline(always)]
@@ -20204,7 +20000,7 @@ pub unsafe fn ld_relaxed_sys_global_b128(a: Global<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.sys.global.b32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -20227,7 +20023,7 @@ pub unsafe fn ld_relaxed_sys_global_b32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.sys.global.b64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -20250,7 +20046,7 @@ pub unsafe fn ld_relaxed_sys_global_b64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.sys.global.f32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -20273,7 +20069,7 @@ pub unsafe fn ld_relaxed_sys_global_f32(a: Global<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.sys.global.f64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -20296,7 +20092,7 @@ pub unsafe fn ld_relaxed_sys_global_f64(a: Global<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.sys.global.s32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -20319,7 +20115,7 @@ pub unsafe fn ld_relaxed_sys_global_s32(a: Global<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.sys.global.s64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -20342,7 +20138,7 @@ pub unsafe fn ld_relaxed_sys_global_s64(a: Global<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.sys.global.u32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -20365,7 +20161,7 @@ pub unsafe fn ld_relaxed_sys_global_u32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.sys.global.u64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -20388,9 +20184,7 @@ pub unsafe fn ld_relaxed_sys_global_u64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.sys.s32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -20413,9 +20207,7 @@ pub unsafe fn ld_relaxed_sys_s32(a: *const impl Sized) -> i32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.sys.s64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -20438,7 +20230,7 @@ pub unsafe fn ld_relaxed_sys_s64(a: *const impl Sized) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.sys.shared.b128")]
 #[cfg_attr(lacks = "sm70_ptx84", unavailable(sm70_ptx84))]
 #[inline(always)]
@@ -20461,7 +20253,7 @@ pub unsafe fn ld_relaxed_sys_shared_b128(a: Shared<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.sys.shared.b32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -20484,7 +20276,7 @@ pub unsafe fn ld_relaxed_sys_shared_b32(a: Shared<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.sys.shared.b64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -20507,7 +20299,7 @@ pub unsafe fn ld_relaxed_sys_shared_b64(a: Shared<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.sys.shared.f32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -20530,7 +20322,7 @@ pub unsafe fn ld_relaxed_sys_shared_f32(a: Shared<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.sys.shared.f64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -20553,7 +20345,7 @@ pub unsafe fn ld_relaxed_sys_shared_f64(a: Shared<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.sys.shared.s32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -20576,7 +20368,7 @@ pub unsafe fn ld_relaxed_sys_shared_s32(a: Shared<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.sys.shared.s64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -20599,7 +20391,7 @@ pub unsafe fn ld_relaxed_sys_shared_s64(a: Shared<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.sys.shared.u32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -20622,7 +20414,7 @@ pub unsafe fn ld_relaxed_sys_shared_u32(a: Shared<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.sys.shared.u64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -20645,7 +20437,7 @@ pub unsafe fn ld_relaxed_sys_shared_u64(a: Shared<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.sys.shared::cluster.b128")]
 #[cfg_attr(lacks = "sm90_ptx84", unavailable(sm90_ptx84))]
 #[inline(always)]
@@ -20668,7 +20460,7 @@ pub unsafe fn ld_relaxed_sys_shared_cluster_b128(a: SharedCluster<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.sys.shared::cluster.b32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -20691,7 +20483,7 @@ pub unsafe fn ld_relaxed_sys_shared_cluster_b32(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.sys.shared::cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -20714,7 +20506,7 @@ pub unsafe fn ld_relaxed_sys_shared_cluster_b64(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.sys.shared::cluster.f32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -20737,7 +20529,7 @@ pub unsafe fn ld_relaxed_sys_shared_cluster_f32(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.sys.shared::cluster.f64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -20760,7 +20552,7 @@ pub unsafe fn ld_relaxed_sys_shared_cluster_f64(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.sys.shared::cluster.s32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -20783,7 +20575,7 @@ pub unsafe fn ld_relaxed_sys_shared_cluster_s32(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.sys.shared::cluster.s64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -20806,7 +20598,7 @@ pub unsafe fn ld_relaxed_sys_shared_cluster_s64(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.sys.shared::cluster.u32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -20829,7 +20621,7 @@ pub unsafe fn ld_relaxed_sys_shared_cluster_u32(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.relaxed.sys.shared::cluster.u64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -20852,9 +20644,7 @@ pub unsafe fn ld_relaxed_sys_shared_cluster_u64(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.sys.u32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -20877,9 +20667,7 @@ pub unsafe fn ld_relaxed_sys_u32(a: *const impl Sized) -> u32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.relaxed.sys.u64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -20902,9 +20690,7 @@ pub unsafe fn ld_relaxed_sys_u64(a: *const impl Sized) -> u64 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.cluster.b128")]
 #[cfg_attr(lacks = "sm90_ptx83", unavailable(sm90_ptx83))]
 #[inline(always)]
@@ -20927,9 +20713,7 @@ pub unsafe fn ld_acquire_cluster_b128(a: *const impl Sized) -> u128 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.cluster.b32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -20952,9 +20736,7 @@ pub unsafe fn ld_acquire_cluster_b32(a: *const impl Sized) -> u32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -20977,9 +20759,7 @@ pub unsafe fn ld_acquire_cluster_b64(a: *const impl Sized) -> u64 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.cluster.f32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -21002,9 +20782,7 @@ pub unsafe fn ld_acquire_cluster_f32(a: *const impl Sized) -> f32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.cluster.f64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -21027,7 +20805,7 @@ pub unsafe fn ld_acquire_cluster_f64(a: *const impl Sized) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cluster.global.b128")]
 #[cfg_attr(lacks = "sm90_ptx83", unavailable(sm90_ptx83))]
 #[inline(always)]
@@ -21050,7 +20828,7 @@ pub unsafe fn ld_acquire_cluster_global_b128(a: Global<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cluster.global.b32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -21073,7 +20851,7 @@ pub unsafe fn ld_acquire_cluster_global_b32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cluster.global.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -21096,7 +20874,7 @@ pub unsafe fn ld_acquire_cluster_global_b64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cluster.global.f32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -21119,7 +20897,7 @@ pub unsafe fn ld_acquire_cluster_global_f32(a: Global<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cluster.global.f64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -21142,7 +20920,7 @@ pub unsafe fn ld_acquire_cluster_global_f64(a: Global<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cluster.global.s32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -21165,7 +20943,7 @@ pub unsafe fn ld_acquire_cluster_global_s32(a: Global<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cluster.global.s64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -21188,7 +20966,7 @@ pub unsafe fn ld_acquire_cluster_global_s64(a: Global<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cluster.global.u32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -21211,7 +20989,7 @@ pub unsafe fn ld_acquire_cluster_global_u32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cluster.global.u64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -21234,9 +21012,7 @@ pub unsafe fn ld_acquire_cluster_global_u64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.cluster.s32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -21259,9 +21035,7 @@ pub unsafe fn ld_acquire_cluster_s32(a: *const impl Sized) -> i32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.cluster.s64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -21284,7 +21058,7 @@ pub unsafe fn ld_acquire_cluster_s64(a: *const impl Sized) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cluster.shared.b128")]
 #[cfg_attr(lacks = "sm90_ptx83", unavailable(sm90_ptx83))]
 #[inline(always)]
@@ -21307,7 +21081,7 @@ pub unsafe fn ld_acquire_cluster_shared_b128(a: Shared<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cluster.shared.b32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -21330,7 +21104,7 @@ pub unsafe fn ld_acquire_cluster_shared_b32(a: Shared<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -21353,7 +21127,7 @@ pub unsafe fn ld_acquire_cluster_shared_b64(a: Shared<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cluster.shared.f32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -21376,7 +21150,7 @@ pub unsafe fn ld_acquire_cluster_shared_f32(a: Shared<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cluster.shared.f64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -21399,7 +21173,7 @@ pub unsafe fn ld_acquire_cluster_shared_f64(a: Shared<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cluster.shared.s32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -21422,7 +21196,7 @@ pub unsafe fn ld_acquire_cluster_shared_s32(a: Shared<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cluster.shared.s64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -21445,7 +21219,7 @@ pub unsafe fn ld_acquire_cluster_shared_s64(a: Shared<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cluster.shared.u32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -21468,7 +21242,7 @@ pub unsafe fn ld_acquire_cluster_shared_u32(a: Shared<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cluster.shared.u64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -21491,7 +21265,7 @@ pub unsafe fn ld_acquire_cluster_shared_u64(a: Shared<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cluster.shared::cluster.b128")]
 #[cfg_attr(lacks = "sm90_ptx83", unavailable(sm90_ptx83))]
 #[inline(always)]
@@ -21514,7 +21288,7 @@ pub unsafe fn ld_acquire_cluster_shared_cluster_b128(a: SharedCluster<impl Sized
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cluster.shared::cluster.b32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -21537,7 +21311,7 @@ pub unsafe fn ld_acquire_cluster_shared_cluster_b32(a: SharedCluster<impl Sized>
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cluster.shared::cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -21560,7 +21334,7 @@ pub unsafe fn ld_acquire_cluster_shared_cluster_b64(a: SharedCluster<impl Sized>
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cluster.shared::cluster.f32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -21583,7 +21357,7 @@ pub unsafe fn ld_acquire_cluster_shared_cluster_f32(a: SharedCluster<impl Sized>
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cluster.shared::cluster.f64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -21606,7 +21380,7 @@ pub unsafe fn ld_acquire_cluster_shared_cluster_f64(a: SharedCluster<impl Sized>
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cluster.shared::cluster.s32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -21629,7 +21403,7 @@ pub unsafe fn ld_acquire_cluster_shared_cluster_s32(a: SharedCluster<impl Sized>
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cluster.shared::cluster.s64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -21652,7 +21426,7 @@ pub unsafe fn ld_acquire_cluster_shared_cluster_s64(a: SharedCluster<impl Sized>
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cluster.shared::cluster.u32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -21675,7 +21449,7 @@ pub unsafe fn ld_acquire_cluster_shared_cluster_u32(a: SharedCluster<impl Sized>
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cluster.shared::cluster.u64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -21698,9 +21472,7 @@ pub unsafe fn ld_acquire_cluster_shared_cluster_u64(a: SharedCluster<impl Sized>
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.cluster.u32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -21723,9 +21495,7 @@ pub unsafe fn ld_acquire_cluster_u32(a: *const impl Sized) -> u32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.cluster.u64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -21748,9 +21518,7 @@ pub unsafe fn ld_acquire_cluster_u64(a: *const impl Sized) -> u64 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.cta.b128")]
 #[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
 #[inline(always)]
@@ -21773,9 +21541,7 @@ pub unsafe fn ld_acquire_cta_b128(a: *const impl Sized) -> u128 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.cta.b32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -21798,9 +21564,7 @@ pub unsafe fn ld_acquire_cta_b32(a: *const impl Sized) -> u32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.cta.b64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -21823,9 +21587,7 @@ pub unsafe fn ld_acquire_cta_b64(a: *const impl Sized) -> u64 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.cta.f32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -21848,9 +21610,7 @@ pub unsafe fn ld_acquire_cta_f32(a: *const impl Sized) -> f32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.cta.f64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -21873,7 +21633,7 @@ pub unsafe fn ld_acquire_cta_f64(a: *const impl Sized) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cta.global.b128")]
 #[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
 #[inline(always)]
@@ -21896,7 +21656,7 @@ pub unsafe fn ld_acquire_cta_global_b128(a: Global<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cta.global.b32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -21919,7 +21679,7 @@ pub unsafe fn ld_acquire_cta_global_b32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cta.global.b64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -21942,7 +21702,7 @@ pub unsafe fn ld_acquire_cta_global_b64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cta.global.f32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -21965,7 +21725,7 @@ pub unsafe fn ld_acquire_cta_global_f32(a: Global<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cta.global.f64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -21988,7 +21748,7 @@ pub unsafe fn ld_acquire_cta_global_f64(a: Global<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cta.global.s32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -22011,7 +21771,7 @@ pub unsafe fn ld_acquire_cta_global_s32(a: Global<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cta.global.s64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -22034,7 +21794,7 @@ pub unsafe fn ld_acquire_cta_global_s64(a: Global<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cta.global.u32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -22057,7 +21817,7 @@ pub unsafe fn ld_acquire_cta_global_u32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cta.global.u64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -22080,9 +21840,7 @@ pub unsafe fn ld_acquire_cta_global_u64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.cta.s32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -22105,9 +21863,7 @@ pub unsafe fn ld_acquire_cta_s32(a: *const impl Sized) -> i32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.cta.s64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -22130,7 +21886,7 @@ pub unsafe fn ld_acquire_cta_s64(a: *const impl Sized) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cta.shared.b128")]
 #[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
 #[inline(always)]
@@ -22153,7 +21909,7 @@ pub unsafe fn ld_acquire_cta_shared_b128(a: Shared<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cta.shared.b32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -22176,7 +21932,7 @@ pub unsafe fn ld_acquire_cta_shared_b32(a: Shared<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cta.shared.b64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -22199,7 +21955,7 @@ pub unsafe fn ld_acquire_cta_shared_b64(a: Shared<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cta.shared.f32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -22222,7 +21978,7 @@ pub unsafe fn ld_acquire_cta_shared_f32(a: Shared<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cta.shared.f64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -22245,7 +22001,7 @@ pub unsafe fn ld_acquire_cta_shared_f64(a: Shared<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cta.shared.s32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -22268,7 +22024,7 @@ pub unsafe fn ld_acquire_cta_shared_s32(a: Shared<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cta.shared.s64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -22291,7 +22047,7 @@ pub unsafe fn ld_acquire_cta_shared_s64(a: Shared<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cta.shared.u32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -22314,7 +22070,7 @@ pub unsafe fn ld_acquire_cta_shared_u32(a: Shared<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cta.shared.u64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -22337,7 +22093,7 @@ pub unsafe fn ld_acquire_cta_shared_u64(a: Shared<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cta.shared::cluster.b128")]
 #[cfg_attr(lacks = "sm90_ptx83", unavailable(sm90_ptx83))]
 #[inline(always)]
@@ -22360,7 +22116,7 @@ pub unsafe fn ld_acquire_cta_shared_cluster_b128(a: SharedCluster<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cta.shared::cluster.b32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -22383,7 +22139,7 @@ pub unsafe fn ld_acquire_cta_shared_cluster_b32(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cta.shared::cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -22406,7 +22162,7 @@ pub unsafe fn ld_acquire_cta_shared_cluster_b64(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cta.shared::cluster.f32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -22429,7 +22185,7 @@ pub unsafe fn ld_acquire_cta_shared_cluster_f32(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cta.shared::cluster.f64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -22452,7 +22208,7 @@ pub unsafe fn ld_acquire_cta_shared_cluster_f64(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cta.shared::cluster.s32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -22475,7 +22231,7 @@ pub unsafe fn ld_acquire_cta_shared_cluster_s32(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cta.shared::cluster.s64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -22498,7 +22254,7 @@ pub unsafe fn ld_acquire_cta_shared_cluster_s64(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cta.shared::cluster.u32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -22521,7 +22277,7 @@ pub unsafe fn ld_acquire_cta_shared_cluster_u32(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.cta.shared::cluster.u64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -22544,9 +22300,7 @@ pub unsafe fn ld_acquire_cta_shared_cluster_u64(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.cta.u32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -22569,9 +22323,7 @@ pub unsafe fn ld_acquire_cta_u32(a: *const impl Sized) -> u32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.cta.u64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -22594,9 +22346,7 @@ pub unsafe fn ld_acquire_cta_u64(a: *const impl Sized) -> u64 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.gpu.b128")]
 #[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
 #[inline(always)]
@@ -22619,9 +22369,7 @@ pub unsafe fn ld_acquire_gpu_b128(a: *const impl Sized) -> u128 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.gpu.b32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -22644,9 +22392,7 @@ pub unsafe fn ld_acquire_gpu_b32(a: *const impl Sized) -> u32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.gpu.b64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -22669,9 +22415,7 @@ pub unsafe fn ld_acquire_gpu_b64(a: *const impl Sized) -> u64 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.gpu.f32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -22694,9 +22438,7 @@ pub unsafe fn ld_acquire_gpu_f32(a: *const impl Sized) -> f32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.gpu.f64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -22719,7 +22461,7 @@ pub unsafe fn ld_acquire_gpu_f64(a: *const impl Sized) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.gpu.global.b128")]
 #[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
 #[inline(always)]
@@ -22742,7 +22484,7 @@ pub unsafe fn ld_acquire_gpu_global_b128(a: Global<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.gpu.global.b32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -22765,7 +22507,7 @@ pub unsafe fn ld_acquire_gpu_global_b32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.gpu.global.b64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -22788,7 +22530,7 @@ pub unsafe fn ld_acquire_gpu_global_b64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.gpu.global.f32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -22811,7 +22553,7 @@ pub unsafe fn ld_acquire_gpu_global_f32(a: Global<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.gpu.global.f64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -22834,7 +22576,7 @@ pub unsafe fn ld_acquire_gpu_global_f64(a: Global<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.gpu.global.s32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -22857,7 +22599,7 @@ pub unsafe fn ld_acquire_gpu_global_s32(a: Global<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.gpu.global.s64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -22880,7 +22622,7 @@ pub unsafe fn ld_acquire_gpu_global_s64(a: Global<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.gpu.global.u32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -22903,7 +22645,7 @@ pub unsafe fn ld_acquire_gpu_global_u32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.gpu.global.u64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -22926,9 +22668,7 @@ pub unsafe fn ld_acquire_gpu_global_u64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.gpu.s32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -22951,9 +22691,7 @@ pub unsafe fn ld_acquire_gpu_s32(a: *const impl Sized) -> i32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.gpu.s64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -22976,7 +22714,7 @@ pub unsafe fn ld_acquire_gpu_s64(a: *const impl Sized) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.gpu.shared.b128")]
 #[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
 #[inline(always)]
@@ -22999,7 +22737,7 @@ pub unsafe fn ld_acquire_gpu_shared_b128(a: Shared<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.gpu.shared.b32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -23022,7 +22760,7 @@ pub unsafe fn ld_acquire_gpu_shared_b32(a: Shared<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.gpu.shared.b64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -23045,7 +22783,7 @@ pub unsafe fn ld_acquire_gpu_shared_b64(a: Shared<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.gpu.shared.f32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -23068,7 +22806,7 @@ pub unsafe fn ld_acquire_gpu_shared_f32(a: Shared<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.gpu.shared.f64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -23091,7 +22829,7 @@ pub unsafe fn ld_acquire_gpu_shared_f64(a: Shared<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.gpu.shared.s32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -23114,7 +22852,7 @@ pub unsafe fn ld_acquire_gpu_shared_s32(a: Shared<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.gpu.shared.s64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -23137,7 +22875,7 @@ pub unsafe fn ld_acquire_gpu_shared_s64(a: Shared<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.gpu.shared.u32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -23160,7 +22898,7 @@ pub unsafe fn ld_acquire_gpu_shared_u32(a: Shared<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.gpu.shared.u64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -23183,7 +22921,7 @@ pub unsafe fn ld_acquire_gpu_shared_u64(a: Shared<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.gpu.shared::cluster.b128")]
 #[cfg_attr(lacks = "sm90_ptx83", unavailable(sm90_ptx83))]
 #[inline(always)]
@@ -23206,7 +22944,7 @@ pub unsafe fn ld_acquire_gpu_shared_cluster_b128(a: SharedCluster<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.gpu.shared::cluster.b32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -23229,7 +22967,7 @@ pub unsafe fn ld_acquire_gpu_shared_cluster_b32(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.gpu.shared::cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -23252,7 +22990,7 @@ pub unsafe fn ld_acquire_gpu_shared_cluster_b64(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.gpu.shared::cluster.f32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -23275,7 +23013,7 @@ pub unsafe fn ld_acquire_gpu_shared_cluster_f32(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.gpu.shared::cluster.f64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -23298,7 +23036,7 @@ pub unsafe fn ld_acquire_gpu_shared_cluster_f64(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.gpu.shared::cluster.s32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -23321,7 +23059,7 @@ pub unsafe fn ld_acquire_gpu_shared_cluster_s32(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.gpu.shared::cluster.s64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -23344,7 +23082,7 @@ pub unsafe fn ld_acquire_gpu_shared_cluster_s64(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.gpu.shared::cluster.u32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -23367,7 +23105,7 @@ pub unsafe fn ld_acquire_gpu_shared_cluster_u32(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.gpu.shared::cluster.u64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -23390,9 +23128,7 @@ pub unsafe fn ld_acquire_gpu_shared_cluster_u64(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.gpu.u32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -23415,9 +23151,7 @@ pub unsafe fn ld_acquire_gpu_u32(a: *const impl Sized) -> u32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.gpu.u64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -23440,9 +23174,7 @@ pub unsafe fn ld_acquire_gpu_u64(a: *const impl Sized) -> u64 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.sys.b128")]
 #[cfg_attr(lacks = "sm70_ptx84", unavailable(sm70_ptx84))]
 #[inline(always)]
@@ -23465,9 +23197,7 @@ pub unsafe fn ld_acquire_sys_b128(a: *const impl Sized) -> u128 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.sys.b32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -23490,9 +23220,7 @@ pub unsafe fn ld_acquire_sys_b32(a: *const impl Sized) -> u32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.sys.b64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -23515,9 +23243,7 @@ pub unsafe fn ld_acquire_sys_b64(a: *const impl Sized) -> u64 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.sys.f32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -23540,9 +23266,7 @@ pub unsafe fn ld_acquire_sys_f32(a: *const impl Sized) -> f32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.sys.f64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -23565,7 +23289,7 @@ pub unsafe fn ld_acquire_sys_f64(a: *const impl Sized) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.sys.global.b128")]
 #[cfg_attr(lacks = "sm70_ptx84", unavailable(sm70_ptx84))]
 #[inline(always)]
@@ -23588,7 +23312,7 @@ pub unsafe fn ld_acquire_sys_global_b128(a: Global<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.sys.global.b32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -23611,7 +23335,7 @@ pub unsafe fn ld_acquire_sys_global_b32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.sys.global.b64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -23634,7 +23358,7 @@ pub unsafe fn ld_acquire_sys_global_b64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.sys.global.f32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -23657,7 +23381,7 @@ pub unsafe fn ld_acquire_sys_global_f32(a: Global<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.sys.global.f64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -23680,7 +23404,7 @@ pub unsafe fn ld_acquire_sys_global_f64(a: Global<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.sys.global.s32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -23703,7 +23427,7 @@ pub unsafe fn ld_acquire_sys_global_s32(a: Global<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.sys.global.s64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -23726,7 +23450,7 @@ pub unsafe fn ld_acquire_sys_global_s64(a: Global<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.sys.global.u32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -23749,7 +23473,7 @@ pub unsafe fn ld_acquire_sys_global_u32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.sys.global.u64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -23772,9 +23496,7 @@ pub unsafe fn ld_acquire_sys_global_u64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.sys.s32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -23797,9 +23519,7 @@ pub unsafe fn ld_acquire_sys_s32(a: *const impl Sized) -> i32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.sys.s64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -23822,7 +23542,7 @@ pub unsafe fn ld_acquire_sys_s64(a: *const impl Sized) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.sys.shared.b128")]
 #[cfg_attr(lacks = "sm70_ptx84", unavailable(sm70_ptx84))]
 #[inline(always)]
@@ -23845,7 +23565,7 @@ pub unsafe fn ld_acquire_sys_shared_b128(a: Shared<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.sys.shared.b32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -23868,7 +23588,7 @@ pub unsafe fn ld_acquire_sys_shared_b32(a: Shared<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.sys.shared.b64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -23891,7 +23611,7 @@ pub unsafe fn ld_acquire_sys_shared_b64(a: Shared<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.sys.shared.f32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -23914,7 +23634,7 @@ pub unsafe fn ld_acquire_sys_shared_f32(a: Shared<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.sys.shared.f64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -23937,7 +23657,7 @@ pub unsafe fn ld_acquire_sys_shared_f64(a: Shared<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.sys.shared.s32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -23960,7 +23680,7 @@ pub unsafe fn ld_acquire_sys_shared_s32(a: Shared<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.sys.shared.s64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -23983,7 +23703,7 @@ pub unsafe fn ld_acquire_sys_shared_s64(a: Shared<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.sys.shared.u32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -24006,7 +23726,7 @@ pub unsafe fn ld_acquire_sys_shared_u32(a: Shared<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.sys.shared.u64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -24029,7 +23749,7 @@ pub unsafe fn ld_acquire_sys_shared_u64(a: Shared<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.sys.shared::cluster.b128")]
 #[cfg_attr(lacks = "sm90_ptx84", unavailable(sm90_ptx84))]
 #[inline(always)]
@@ -24052,7 +23772,7 @@ pub unsafe fn ld_acquire_sys_shared_cluster_b128(a: SharedCluster<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.sys.shared::cluster.b32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -24075,7 +23795,7 @@ pub unsafe fn ld_acquire_sys_shared_cluster_b32(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.sys.shared::cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -24098,7 +23818,7 @@ pub unsafe fn ld_acquire_sys_shared_cluster_b64(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.sys.shared::cluster.f32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -24121,7 +23841,7 @@ pub unsafe fn ld_acquire_sys_shared_cluster_f32(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.sys.shared::cluster.f64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -24144,7 +23864,7 @@ pub unsafe fn ld_acquire_sys_shared_cluster_f64(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.sys.shared::cluster.s32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -24167,7 +23887,7 @@ pub unsafe fn ld_acquire_sys_shared_cluster_s32(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.sys.shared::cluster.s64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -24190,7 +23910,7 @@ pub unsafe fn ld_acquire_sys_shared_cluster_s64(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.sys.shared::cluster.u32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -24213,7 +23933,7 @@ pub unsafe fn ld_acquire_sys_shared_cluster_u32(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.acquire.sys.shared::cluster.u64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -24236,9 +23956,7 @@ pub unsafe fn ld_acquire_sys_shared_cluster_u64(a: SharedCluster<impl Sized>) ->
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.sys.u32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -24261,9 +23979,7 @@ pub unsafe fn ld_acquire_sys_u32(a: *const impl Sized) -> u32 {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - A write that races with the load must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_4!()]
 #[doc(alias = "ld.acquire.sys.u64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -24468,7 +24184,7 @@ pub unsafe fn ld_mmio_acquire_sys_f64(a: *const impl Sized) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.mmio.acquire.sys.global.b128")]
 #[cfg_attr(lacks = "sm70_ptx93", unavailable(sm70_ptx93))]
 #[inline(always)]
@@ -24491,7 +24207,7 @@ pub unsafe fn ld_mmio_acquire_sys_global_b128(a: Global<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.mmio.acquire.sys.global.b16")]
 #[cfg_attr(lacks = "sm70_ptx93", unavailable(sm70_ptx93))]
 #[inline(always)]
@@ -24514,7 +24230,7 @@ pub unsafe fn ld_mmio_acquire_sys_global_b16(a: Global<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.mmio.acquire.sys.global.b32")]
 #[cfg_attr(lacks = "sm70_ptx93", unavailable(sm70_ptx93))]
 #[inline(always)]
@@ -24537,7 +24253,7 @@ pub unsafe fn ld_mmio_acquire_sys_global_b32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.mmio.acquire.sys.global.b64")]
 #[cfg_attr(lacks = "sm70_ptx93", unavailable(sm70_ptx93))]
 #[inline(always)]
@@ -24560,7 +24276,7 @@ pub unsafe fn ld_mmio_acquire_sys_global_b64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.mmio.acquire.sys.global.b8")]
 #[cfg_attr(lacks = "sm70_ptx93", unavailable(sm70_ptx93))]
 #[inline(always)]
@@ -24583,7 +24299,7 @@ pub unsafe fn ld_mmio_acquire_sys_global_b8(a: Global<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.mmio.acquire.sys.global.f32")]
 #[cfg_attr(lacks = "sm70_ptx93", unavailable(sm70_ptx93))]
 #[inline(always)]
@@ -24606,7 +24322,7 @@ pub unsafe fn ld_mmio_acquire_sys_global_f32(a: Global<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.mmio.acquire.sys.global.f64")]
 #[cfg_attr(lacks = "sm70_ptx93", unavailable(sm70_ptx93))]
 #[inline(always)]
@@ -24629,7 +24345,7 @@ pub unsafe fn ld_mmio_acquire_sys_global_f64(a: Global<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.mmio.acquire.sys.global.s16")]
 #[cfg_attr(lacks = "sm70_ptx93", unavailable(sm70_ptx93))]
 #[inline(always)]
@@ -24652,7 +24368,7 @@ pub unsafe fn ld_mmio_acquire_sys_global_s16(a: Global<impl Sized>) -> i16 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.mmio.acquire.sys.global.s32")]
 #[cfg_attr(lacks = "sm70_ptx93", unavailable(sm70_ptx93))]
 #[inline(always)]
@@ -24675,7 +24391,7 @@ pub unsafe fn ld_mmio_acquire_sys_global_s32(a: Global<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.mmio.acquire.sys.global.s64")]
 #[cfg_attr(lacks = "sm70_ptx93", unavailable(sm70_ptx93))]
 #[inline(always)]
@@ -24698,7 +24414,7 @@ pub unsafe fn ld_mmio_acquire_sys_global_s64(a: Global<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.mmio.acquire.sys.global.s8")]
 #[cfg_attr(lacks = "sm70_ptx93", unavailable(sm70_ptx93))]
 #[inline(always)]
@@ -24721,7 +24437,7 @@ pub unsafe fn ld_mmio_acquire_sys_global_s8(a: Global<impl Sized>) -> i8 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.mmio.acquire.sys.global.u16")]
 #[cfg_attr(lacks = "sm70_ptx93", unavailable(sm70_ptx93))]
 #[inline(always)]
@@ -24744,7 +24460,7 @@ pub unsafe fn ld_mmio_acquire_sys_global_u16(a: Global<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.mmio.acquire.sys.global.u32")]
 #[cfg_attr(lacks = "sm70_ptx93", unavailable(sm70_ptx93))]
 #[inline(always)]
@@ -24767,7 +24483,7 @@ pub unsafe fn ld_mmio_acquire_sys_global_u32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.mmio.acquire.sys.global.u64")]
 #[cfg_attr(lacks = "sm70_ptx93", unavailable(sm70_ptx93))]
 #[inline(always)]
@@ -24790,7 +24506,7 @@ pub unsafe fn ld_mmio_acquire_sys_global_u64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.mmio.acquire.sys.global.u8")]
 #[cfg_attr(lacks = "sm70_ptx93", unavailable(sm70_ptx93))]
 #[inline(always)]
@@ -25203,7 +24919,7 @@ pub unsafe fn ld_mmio_relaxed_sys_f64(a: *const impl Sized) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.mmio.relaxed.sys.global.b128")]
 #[cfg_attr(lacks = "sm70_ptx84", unavailable(sm70_ptx84))]
 #[inline(always)]
@@ -25226,7 +24942,7 @@ pub unsafe fn ld_mmio_relaxed_sys_global_b128(a: Global<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.mmio.relaxed.sys.global.b16")]
 #[cfg_attr(lacks = "sm70_ptx82", unavailable(sm70_ptx82))]
 #[inline(always)]
@@ -25249,7 +24965,7 @@ pub unsafe fn ld_mmio_relaxed_sys_global_b16(a: Global<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.mmio.relaxed.sys.global.b32")]
 #[cfg_attr(lacks = "sm70_ptx82", unavailable(sm70_ptx82))]
 #[inline(always)]
@@ -25272,7 +24988,7 @@ pub unsafe fn ld_mmio_relaxed_sys_global_b32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.mmio.relaxed.sys.global.b64")]
 #[cfg_attr(lacks = "sm70_ptx82", unavailable(sm70_ptx82))]
 #[inline(always)]
@@ -25295,7 +25011,7 @@ pub unsafe fn ld_mmio_relaxed_sys_global_b64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.mmio.relaxed.sys.global.b8")]
 #[cfg_attr(lacks = "sm70_ptx82", unavailable(sm70_ptx82))]
 #[inline(always)]
@@ -25318,7 +25034,7 @@ pub unsafe fn ld_mmio_relaxed_sys_global_b8(a: Global<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.mmio.relaxed.sys.global.f32")]
 #[cfg_attr(lacks = "sm70_ptx82", unavailable(sm70_ptx82))]
 #[inline(always)]
@@ -25341,7 +25057,7 @@ pub unsafe fn ld_mmio_relaxed_sys_global_f32(a: Global<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.mmio.relaxed.sys.global.f64")]
 #[cfg_attr(lacks = "sm70_ptx82", unavailable(sm70_ptx82))]
 #[inline(always)]
@@ -25364,7 +25080,7 @@ pub unsafe fn ld_mmio_relaxed_sys_global_f64(a: Global<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.mmio.relaxed.sys.global.s16")]
 #[cfg_attr(lacks = "sm70_ptx82", unavailable(sm70_ptx82))]
 #[inline(always)]
@@ -25387,7 +25103,7 @@ pub unsafe fn ld_mmio_relaxed_sys_global_s16(a: Global<impl Sized>) -> i16 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.mmio.relaxed.sys.global.s32")]
 #[cfg_attr(lacks = "sm70_ptx82", unavailable(sm70_ptx82))]
 #[inline(always)]
@@ -25410,7 +25126,7 @@ pub unsafe fn ld_mmio_relaxed_sys_global_s32(a: Global<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.mmio.relaxed.sys.global.s64")]
 #[cfg_attr(lacks = "sm70_ptx82", unavailable(sm70_ptx82))]
 #[inline(always)]
@@ -25433,7 +25149,7 @@ pub unsafe fn ld_mmio_relaxed_sys_global_s64(a: Global<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.mmio.relaxed.sys.global.s8")]
 #[cfg_attr(lacks = "sm70_ptx82", unavailable(sm70_ptx82))]
 #[inline(always)]
@@ -25456,7 +25172,7 @@ pub unsafe fn ld_mmio_relaxed_sys_global_s8(a: Global<impl Sized>) -> i8 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.mmio.relaxed.sys.global.u16")]
 #[cfg_attr(lacks = "sm70_ptx82", unavailable(sm70_ptx82))]
 #[inline(always)]
@@ -25479,7 +25195,7 @@ pub unsafe fn ld_mmio_relaxed_sys_global_u16(a: Global<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.mmio.relaxed.sys.global.u32")]
 #[cfg_attr(lacks = "sm70_ptx82", unavailable(sm70_ptx82))]
 #[inline(always)]
@@ -25502,7 +25218,7 @@ pub unsafe fn ld_mmio_relaxed_sys_global_u32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.mmio.relaxed.sys.global.u64")]
 #[cfg_attr(lacks = "sm70_ptx82", unavailable(sm70_ptx82))]
 #[inline(always)]
@@ -25525,7 +25241,7 @@ pub unsafe fn ld_mmio_relaxed_sys_global_u64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_2!()]
+#[doc = safety_3!()]
 #[doc(alias = "ld.mmio.relaxed.sys.global.u8")]
 #[cfg_attr(lacks = "sm70_ptx82", unavailable(sm70_ptx82))]
 #[inline(always)]
@@ -26428,7 +26144,7 @@ pub unsafe fn ld_u8_proxy_readonly(a: *const impl Sized) -> u8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.b128")]
 #[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
 #[inline(always)]
@@ -26451,7 +26167,7 @@ pub unsafe fn ld_global_ca_nc_b128(a: Global<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.b16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -26474,7 +26190,7 @@ pub unsafe fn ld_global_ca_nc_b16(a: Global<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.b32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -26497,7 +26213,7 @@ pub unsafe fn ld_global_ca_nc_b32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.b64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -26520,7 +26236,7 @@ pub unsafe fn ld_global_ca_nc_b64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.b8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -26543,7 +26259,7 @@ pub unsafe fn ld_global_ca_nc_b8(a: Global<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.f32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -26566,7 +26282,7 @@ pub unsafe fn ld_global_ca_nc_f32(a: Global<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.f64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -26589,7 +26305,7 @@ pub unsafe fn ld_global_ca_nc_f64(a: Global<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.s16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -26612,7 +26328,7 @@ pub unsafe fn ld_global_ca_nc_s16(a: Global<impl Sized>) -> i16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.s32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -26635,7 +26351,7 @@ pub unsafe fn ld_global_ca_nc_s32(a: Global<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.s64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -26658,7 +26374,7 @@ pub unsafe fn ld_global_ca_nc_s64(a: Global<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.s8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -26681,7 +26397,7 @@ pub unsafe fn ld_global_ca_nc_s8(a: Global<impl Sized>) -> i8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.u16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -26704,7 +26420,7 @@ pub unsafe fn ld_global_ca_nc_u16(a: Global<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.u32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -26727,7 +26443,7 @@ pub unsafe fn ld_global_ca_nc_u32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.u64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -26750,7 +26466,7 @@ pub unsafe fn ld_global_ca_nc_u64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.u8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -26773,7 +26489,7 @@ pub unsafe fn ld_global_ca_nc_u8(a: Global<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.b128")]
 #[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
 #[inline(always)]
@@ -26796,7 +26512,7 @@ pub unsafe fn ld_global_cg_nc_b128(a: Global<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.b16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -26819,7 +26535,7 @@ pub unsafe fn ld_global_cg_nc_b16(a: Global<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.b32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -26842,7 +26558,7 @@ pub unsafe fn ld_global_cg_nc_b32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.b64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -26865,7 +26581,7 @@ pub unsafe fn ld_global_cg_nc_b64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.b8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -26888,7 +26604,7 @@ pub unsafe fn ld_global_cg_nc_b8(a: Global<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.f32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -26911,7 +26627,7 @@ pub unsafe fn ld_global_cg_nc_f32(a: Global<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.f64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -26934,7 +26650,7 @@ pub unsafe fn ld_global_cg_nc_f64(a: Global<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.s16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -26957,7 +26673,7 @@ pub unsafe fn ld_global_cg_nc_s16(a: Global<impl Sized>) -> i16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.s32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -26980,7 +26696,7 @@ pub unsafe fn ld_global_cg_nc_s32(a: Global<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.s64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -27003,7 +26719,7 @@ pub unsafe fn ld_global_cg_nc_s64(a: Global<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.s8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -27026,7 +26742,7 @@ pub unsafe fn ld_global_cg_nc_s8(a: Global<impl Sized>) -> i8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.u16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -27049,7 +26765,7 @@ pub unsafe fn ld_global_cg_nc_u16(a: Global<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.u32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -27072,7 +26788,7 @@ pub unsafe fn ld_global_cg_nc_u32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.u64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -27095,7 +26811,7 @@ pub unsafe fn ld_global_cg_nc_u64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.u8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -27118,7 +26834,7 @@ pub unsafe fn ld_global_cg_nc_u8(a: Global<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.b128")]
 #[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
 #[inline(always)]
@@ -27141,7 +26857,7 @@ pub unsafe fn ld_global_cs_nc_b128(a: Global<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.b16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -27164,7 +26880,7 @@ pub unsafe fn ld_global_cs_nc_b16(a: Global<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.b32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -27187,7 +26903,7 @@ pub unsafe fn ld_global_cs_nc_b32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.b64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -27210,7 +26926,7 @@ pub unsafe fn ld_global_cs_nc_b64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.b8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -27233,7 +26949,7 @@ pub unsafe fn ld_global_cs_nc_b8(a: Global<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.f32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -27256,7 +26972,7 @@ pub unsafe fn ld_global_cs_nc_f32(a: Global<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.f64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -27279,7 +26995,7 @@ pub unsafe fn ld_global_cs_nc_f64(a: Global<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.s16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -27302,7 +27018,7 @@ pub unsafe fn ld_global_cs_nc_s16(a: Global<impl Sized>) -> i16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.s32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -27325,7 +27041,7 @@ pub unsafe fn ld_global_cs_nc_s32(a: Global<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.s64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -27348,7 +27064,7 @@ pub unsafe fn ld_global_cs_nc_s64(a: Global<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.s8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -27371,7 +27087,7 @@ pub unsafe fn ld_global_cs_nc_s8(a: Global<impl Sized>) -> i8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.u16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -27394,7 +27110,7 @@ pub unsafe fn ld_global_cs_nc_u16(a: Global<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.u32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -27417,7 +27133,7 @@ pub unsafe fn ld_global_cs_nc_u32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.u64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -27440,7 +27156,7 @@ pub unsafe fn ld_global_cs_nc_u64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.u8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -27463,7 +27179,7 @@ pub unsafe fn ld_global_cs_nc_u8(a: Global<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.b128")]
 #[cfg_attr(lacks = "sm75_ptx83", unavailable(sm75_ptx83))]
 #[inline(always)]
@@ -27486,7 +27202,7 @@ pub unsafe fn ld_global_nc_l2_128b_b128(a: Global<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.b16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -27509,7 +27225,7 @@ pub unsafe fn ld_global_nc_l2_128b_b16(a: Global<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.b32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -27532,7 +27248,7 @@ pub unsafe fn ld_global_nc_l2_128b_b32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.b64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -27555,7 +27271,7 @@ pub unsafe fn ld_global_nc_l2_128b_b64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.b8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -27578,7 +27294,7 @@ pub unsafe fn ld_global_nc_l2_128b_b8(a: Global<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.f32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -27601,7 +27317,7 @@ pub unsafe fn ld_global_nc_l2_128b_f32(a: Global<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.f64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -27624,7 +27340,7 @@ pub unsafe fn ld_global_nc_l2_128b_f64(a: Global<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.s16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -27647,7 +27363,7 @@ pub unsafe fn ld_global_nc_l2_128b_s16(a: Global<impl Sized>) -> i16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.s32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -27670,7 +27386,7 @@ pub unsafe fn ld_global_nc_l2_128b_s32(a: Global<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.s64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -27693,7 +27409,7 @@ pub unsafe fn ld_global_nc_l2_128b_s64(a: Global<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.s8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -27716,7 +27432,7 @@ pub unsafe fn ld_global_nc_l2_128b_s8(a: Global<impl Sized>) -> i8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.u16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -27739,7 +27455,7 @@ pub unsafe fn ld_global_nc_l2_128b_u16(a: Global<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.u32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -27762,7 +27478,7 @@ pub unsafe fn ld_global_nc_l2_128b_u32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.u64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -27785,7 +27501,7 @@ pub unsafe fn ld_global_nc_l2_128b_u64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.u8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -27808,7 +27524,7 @@ pub unsafe fn ld_global_nc_l2_128b_u8(a: Global<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.b128")]
 #[cfg_attr(lacks = "sm80_ptx83", unavailable(sm80_ptx83))]
 #[inline(always)]
@@ -27831,7 +27547,7 @@ pub unsafe fn ld_global_nc_l2_256b_b128(a: Global<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.b16")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -27854,7 +27570,7 @@ pub unsafe fn ld_global_nc_l2_256b_b16(a: Global<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.b32")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -27877,7 +27593,7 @@ pub unsafe fn ld_global_nc_l2_256b_b32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.b64")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -27900,7 +27616,7 @@ pub unsafe fn ld_global_nc_l2_256b_b64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.b8")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -27923,7 +27639,7 @@ pub unsafe fn ld_global_nc_l2_256b_b8(a: Global<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.f32")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -27946,7 +27662,7 @@ pub unsafe fn ld_global_nc_l2_256b_f32(a: Global<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.f64")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -27969,7 +27685,7 @@ pub unsafe fn ld_global_nc_l2_256b_f64(a: Global<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.s16")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -27992,7 +27708,7 @@ pub unsafe fn ld_global_nc_l2_256b_s16(a: Global<impl Sized>) -> i16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.s32")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -28015,7 +27731,7 @@ pub unsafe fn ld_global_nc_l2_256b_s32(a: Global<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.s64")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -28038,7 +27754,7 @@ pub unsafe fn ld_global_nc_l2_256b_s64(a: Global<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.s8")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -28061,7 +27777,7 @@ pub unsafe fn ld_global_nc_l2_256b_s8(a: Global<impl Sized>) -> i8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.u16")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -28084,7 +27800,7 @@ pub unsafe fn ld_global_nc_l2_256b_u16(a: Global<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.u32")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -28107,7 +27823,7 @@ pub unsafe fn ld_global_nc_l2_256b_u32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.u64")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -28130,7 +27846,7 @@ pub unsafe fn ld_global_nc_l2_256b_u64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.u8")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -28153,7 +27869,7 @@ pub unsafe fn ld_global_nc_l2_256b_u8(a: Global<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.b128")]
 #[cfg_attr(lacks = "sm75_ptx83", unavailable(sm75_ptx83))]
 #[inline(always)]
@@ -28176,7 +27892,7 @@ pub unsafe fn ld_global_nc_l2_64b_b128(a: Global<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.b16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -28199,7 +27915,7 @@ pub unsafe fn ld_global_nc_l2_64b_b16(a: Global<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.b32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -28222,7 +27938,7 @@ pub unsafe fn ld_global_nc_l2_64b_b32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.b64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -28245,7 +27961,7 @@ pub unsafe fn ld_global_nc_l2_64b_b64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.b8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -28268,7 +27984,7 @@ pub unsafe fn ld_global_nc_l2_64b_b8(a: Global<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.f32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -28291,7 +28007,7 @@ pub unsafe fn ld_global_nc_l2_64b_f32(a: Global<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.f64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -28314,7 +28030,7 @@ pub unsafe fn ld_global_nc_l2_64b_f64(a: Global<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.s16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -28337,7 +28053,7 @@ pub unsafe fn ld_global_nc_l2_64b_s16(a: Global<impl Sized>) -> i16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.s32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -28360,7 +28076,7 @@ pub unsafe fn ld_global_nc_l2_64b_s32(a: Global<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.s64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -28383,7 +28099,7 @@ pub unsafe fn ld_global_nc_l2_64b_s64(a: Global<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.s8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -28406,7 +28122,7 @@ pub unsafe fn ld_global_nc_l2_64b_s8(a: Global<impl Sized>) -> i8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.u16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -28429,7 +28145,7 @@ pub unsafe fn ld_global_nc_l2_64b_u16(a: Global<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.u32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -28452,7 +28168,7 @@ pub unsafe fn ld_global_nc_l2_64b_u32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.u64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -28475,7 +28191,7 @@ pub unsafe fn ld_global_nc_l2_64b_u64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.u8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -28874,7 +28590,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_u8(a: Global<impl Sized>, cache_policy:
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.b128")]
 #[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
 #[inline(always)]
@@ -28898,7 +28614,7 @@ pub unsafe fn ld_global_nc_b128(a: Global<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.b16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -28922,7 +28638,7 @@ pub unsafe fn ld_global_nc_b16(a: Global<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.b32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -28946,7 +28662,7 @@ pub unsafe fn ld_global_nc_b32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.b64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -28970,7 +28686,7 @@ pub unsafe fn ld_global_nc_b64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.b8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -28994,7 +28710,7 @@ pub unsafe fn ld_global_nc_b8(a: Global<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.f32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29018,7 +28734,7 @@ pub unsafe fn ld_global_nc_f32(a: Global<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.f64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29042,7 +28758,7 @@ pub unsafe fn ld_global_nc_f64(a: Global<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.s16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29066,7 +28782,7 @@ pub unsafe fn ld_global_nc_s16(a: Global<impl Sized>) -> i16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.s32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29090,7 +28806,7 @@ pub unsafe fn ld_global_nc_s32(a: Global<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.s64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29114,7 +28830,7 @@ pub unsafe fn ld_global_nc_s64(a: Global<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.s8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29138,7 +28854,7 @@ pub unsafe fn ld_global_nc_s8(a: Global<impl Sized>) -> i8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.u16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29162,7 +28878,7 @@ pub unsafe fn ld_global_nc_u16(a: Global<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.u32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29186,7 +28902,7 @@ pub unsafe fn ld_global_nc_u32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.u64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29210,7 +28926,7 @@ pub unsafe fn ld_global_nc_u64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.u8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29233,7 +28949,7 @@ pub unsafe fn ld_global_nc_u8(a: Global<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v2.b16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29256,7 +28972,7 @@ pub unsafe fn ld_global_ca_nc_v2_b16(a: Global<impl Sized>) -> [u16; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v2.b32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29279,7 +28995,7 @@ pub unsafe fn ld_global_ca_nc_v2_b32(a: Global<impl Sized>) -> [u32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v2.b64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29302,7 +29018,7 @@ pub unsafe fn ld_global_ca_nc_v2_b64(a: Global<impl Sized>) -> [u64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v2.b8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29325,7 +29041,7 @@ pub unsafe fn ld_global_ca_nc_v2_b8(a: Global<impl Sized>) -> [u8; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v2.f32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29348,7 +29064,7 @@ pub unsafe fn ld_global_ca_nc_v2_f32(a: Global<impl Sized>) -> [f32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v2.f64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29371,7 +29087,7 @@ pub unsafe fn ld_global_ca_nc_v2_f64(a: Global<impl Sized>) -> [f64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v2.s16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29394,7 +29110,7 @@ pub unsafe fn ld_global_ca_nc_v2_s16(a: Global<impl Sized>) -> [i16; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v2.s32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29417,7 +29133,7 @@ pub unsafe fn ld_global_ca_nc_v2_s32(a: Global<impl Sized>) -> [i32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v2.s64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29440,7 +29156,7 @@ pub unsafe fn ld_global_ca_nc_v2_s64(a: Global<impl Sized>) -> [i64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v2.s8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29463,7 +29179,7 @@ pub unsafe fn ld_global_ca_nc_v2_s8(a: Global<impl Sized>) -> [i8; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v2.u16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29486,7 +29202,7 @@ pub unsafe fn ld_global_ca_nc_v2_u16(a: Global<impl Sized>) -> [u16; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v2.u32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29509,7 +29225,7 @@ pub unsafe fn ld_global_ca_nc_v2_u32(a: Global<impl Sized>) -> [u32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v2.u64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29532,7 +29248,7 @@ pub unsafe fn ld_global_ca_nc_v2_u64(a: Global<impl Sized>) -> [u64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v2.u8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29555,7 +29271,7 @@ pub unsafe fn ld_global_ca_nc_v2_u8(a: Global<impl Sized>) -> [u8; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v4.b16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29578,7 +29294,7 @@ pub unsafe fn ld_global_ca_nc_v4_b16(a: Global<impl Sized>) -> [u16; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v4.b32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29601,7 +29317,7 @@ pub unsafe fn ld_global_ca_nc_v4_b32(a: Global<impl Sized>) -> [u32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v4.b64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -29624,7 +29340,7 @@ pub unsafe fn ld_global_ca_nc_v4_b64(a: Global<impl Sized>) -> [u64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v4.b8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29647,7 +29363,7 @@ pub unsafe fn ld_global_ca_nc_v4_b8(a: Global<impl Sized>) -> [u8; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v4.f32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29670,7 +29386,7 @@ pub unsafe fn ld_global_ca_nc_v4_f32(a: Global<impl Sized>) -> [f32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v4.f64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -29693,7 +29409,7 @@ pub unsafe fn ld_global_ca_nc_v4_f64(a: Global<impl Sized>) -> [f64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v4.s16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29716,7 +29432,7 @@ pub unsafe fn ld_global_ca_nc_v4_s16(a: Global<impl Sized>) -> [i16; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v4.s32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29739,7 +29455,7 @@ pub unsafe fn ld_global_ca_nc_v4_s32(a: Global<impl Sized>) -> [i32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v4.s64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -29762,7 +29478,7 @@ pub unsafe fn ld_global_ca_nc_v4_s64(a: Global<impl Sized>) -> [i64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v4.s8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29785,7 +29501,7 @@ pub unsafe fn ld_global_ca_nc_v4_s8(a: Global<impl Sized>) -> [i8; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v4.u16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29808,7 +29524,7 @@ pub unsafe fn ld_global_ca_nc_v4_u16(a: Global<impl Sized>) -> [u16; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v4.u32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29831,7 +29547,7 @@ pub unsafe fn ld_global_ca_nc_v4_u32(a: Global<impl Sized>) -> [u32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v4.u64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -29854,7 +29570,7 @@ pub unsafe fn ld_global_ca_nc_v4_u64(a: Global<impl Sized>) -> [u64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v4.u8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29877,7 +29593,7 @@ pub unsafe fn ld_global_ca_nc_v4_u8(a: Global<impl Sized>) -> [u8; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v8.b32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -29900,7 +29616,7 @@ pub unsafe fn ld_global_ca_nc_v8_b32(a: Global<impl Sized>) -> [u32; 8] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v8.f32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -29923,7 +29639,7 @@ pub unsafe fn ld_global_ca_nc_v8_f32(a: Global<impl Sized>) -> [f32; 8] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v8.s32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -29946,7 +29662,7 @@ pub unsafe fn ld_global_ca_nc_v8_s32(a: Global<impl Sized>) -> [i32; 8] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.ca.nc.v8.u32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -29969,7 +29685,7 @@ pub unsafe fn ld_global_ca_nc_v8_u32(a: Global<impl Sized>) -> [u32; 8] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v2.b16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -29992,7 +29708,7 @@ pub unsafe fn ld_global_cg_nc_v2_b16(a: Global<impl Sized>) -> [u16; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v2.b32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30015,7 +29731,7 @@ pub unsafe fn ld_global_cg_nc_v2_b32(a: Global<impl Sized>) -> [u32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v2.b64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30038,7 +29754,7 @@ pub unsafe fn ld_global_cg_nc_v2_b64(a: Global<impl Sized>) -> [u64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v2.b8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30061,7 +29777,7 @@ pub unsafe fn ld_global_cg_nc_v2_b8(a: Global<impl Sized>) -> [u8; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v2.f32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30084,7 +29800,7 @@ pub unsafe fn ld_global_cg_nc_v2_f32(a: Global<impl Sized>) -> [f32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v2.f64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30107,7 +29823,7 @@ pub unsafe fn ld_global_cg_nc_v2_f64(a: Global<impl Sized>) -> [f64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v2.s16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30130,7 +29846,7 @@ pub unsafe fn ld_global_cg_nc_v2_s16(a: Global<impl Sized>) -> [i16; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v2.s32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30153,7 +29869,7 @@ pub unsafe fn ld_global_cg_nc_v2_s32(a: Global<impl Sized>) -> [i32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v2.s64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30176,7 +29892,7 @@ pub unsafe fn ld_global_cg_nc_v2_s64(a: Global<impl Sized>) -> [i64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v2.s8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30199,7 +29915,7 @@ pub unsafe fn ld_global_cg_nc_v2_s8(a: Global<impl Sized>) -> [i8; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v2.u16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30222,7 +29938,7 @@ pub unsafe fn ld_global_cg_nc_v2_u16(a: Global<impl Sized>) -> [u16; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v2.u32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30245,7 +29961,7 @@ pub unsafe fn ld_global_cg_nc_v2_u32(a: Global<impl Sized>) -> [u32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v2.u64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30268,7 +29984,7 @@ pub unsafe fn ld_global_cg_nc_v2_u64(a: Global<impl Sized>) -> [u64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v2.u8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30291,7 +30007,7 @@ pub unsafe fn ld_global_cg_nc_v2_u8(a: Global<impl Sized>) -> [u8; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v4.b16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30314,7 +30030,7 @@ pub unsafe fn ld_global_cg_nc_v4_b16(a: Global<impl Sized>) -> [u16; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v4.b32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30337,7 +30053,7 @@ pub unsafe fn ld_global_cg_nc_v4_b32(a: Global<impl Sized>) -> [u32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v4.b64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -30360,7 +30076,7 @@ pub unsafe fn ld_global_cg_nc_v4_b64(a: Global<impl Sized>) -> [u64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v4.b8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30383,7 +30099,7 @@ pub unsafe fn ld_global_cg_nc_v4_b8(a: Global<impl Sized>) -> [u8; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v4.f32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30406,7 +30122,7 @@ pub unsafe fn ld_global_cg_nc_v4_f32(a: Global<impl Sized>) -> [f32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v4.f64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -30429,7 +30145,7 @@ pub unsafe fn ld_global_cg_nc_v4_f64(a: Global<impl Sized>) -> [f64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v4.s16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30452,7 +30168,7 @@ pub unsafe fn ld_global_cg_nc_v4_s16(a: Global<impl Sized>) -> [i16; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v4.s32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30475,7 +30191,7 @@ pub unsafe fn ld_global_cg_nc_v4_s32(a: Global<impl Sized>) -> [i32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v4.s64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -30498,7 +30214,7 @@ pub unsafe fn ld_global_cg_nc_v4_s64(a: Global<impl Sized>) -> [i64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v4.s8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30521,7 +30237,7 @@ pub unsafe fn ld_global_cg_nc_v4_s8(a: Global<impl Sized>) -> [i8; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v4.u16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30544,7 +30260,7 @@ pub unsafe fn ld_global_cg_nc_v4_u16(a: Global<impl Sized>) -> [u16; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v4.u32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30567,7 +30283,7 @@ pub unsafe fn ld_global_cg_nc_v4_u32(a: Global<impl Sized>) -> [u32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v4.u64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -30590,7 +30306,7 @@ pub unsafe fn ld_global_cg_nc_v4_u64(a: Global<impl Sized>) -> [u64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v4.u8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30613,7 +30329,7 @@ pub unsafe fn ld_global_cg_nc_v4_u8(a: Global<impl Sized>) -> [u8; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v8.b32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -30636,7 +30352,7 @@ pub unsafe fn ld_global_cg_nc_v8_b32(a: Global<impl Sized>) -> [u32; 8] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v8.f32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -30659,7 +30375,7 @@ pub unsafe fn ld_global_cg_nc_v8_f32(a: Global<impl Sized>) -> [f32; 8] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v8.s32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -30682,7 +30398,7 @@ pub unsafe fn ld_global_cg_nc_v8_s32(a: Global<impl Sized>) -> [i32; 8] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cg.nc.v8.u32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -30705,7 +30421,7 @@ pub unsafe fn ld_global_cg_nc_v8_u32(a: Global<impl Sized>) -> [u32; 8] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v2.b16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30728,7 +30444,7 @@ pub unsafe fn ld_global_cs_nc_v2_b16(a: Global<impl Sized>) -> [u16; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v2.b32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30751,7 +30467,7 @@ pub unsafe fn ld_global_cs_nc_v2_b32(a: Global<impl Sized>) -> [u32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v2.b64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30774,7 +30490,7 @@ pub unsafe fn ld_global_cs_nc_v2_b64(a: Global<impl Sized>) -> [u64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v2.b8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30797,7 +30513,7 @@ pub unsafe fn ld_global_cs_nc_v2_b8(a: Global<impl Sized>) -> [u8; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v2.f32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30820,7 +30536,7 @@ pub unsafe fn ld_global_cs_nc_v2_f32(a: Global<impl Sized>) -> [f32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v2.f64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30843,7 +30559,7 @@ pub unsafe fn ld_global_cs_nc_v2_f64(a: Global<impl Sized>) -> [f64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v2.s16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30866,7 +30582,7 @@ pub unsafe fn ld_global_cs_nc_v2_s16(a: Global<impl Sized>) -> [i16; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v2.s32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30889,7 +30605,7 @@ pub unsafe fn ld_global_cs_nc_v2_s32(a: Global<impl Sized>) -> [i32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v2.s64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30912,7 +30628,7 @@ pub unsafe fn ld_global_cs_nc_v2_s64(a: Global<impl Sized>) -> [i64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v2.s8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30935,7 +30651,7 @@ pub unsafe fn ld_global_cs_nc_v2_s8(a: Global<impl Sized>) -> [i8; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v2.u16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30958,7 +30674,7 @@ pub unsafe fn ld_global_cs_nc_v2_u16(a: Global<impl Sized>) -> [u16; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v2.u32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -30981,7 +30697,7 @@ pub unsafe fn ld_global_cs_nc_v2_u32(a: Global<impl Sized>) -> [u32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v2.u64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -31004,7 +30720,7 @@ pub unsafe fn ld_global_cs_nc_v2_u64(a: Global<impl Sized>) -> [u64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v2.u8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -31027,7 +30743,7 @@ pub unsafe fn ld_global_cs_nc_v2_u8(a: Global<impl Sized>) -> [u8; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v4.b16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -31050,7 +30766,7 @@ pub unsafe fn ld_global_cs_nc_v4_b16(a: Global<impl Sized>) -> [u16; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v4.b32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -31073,7 +30789,7 @@ pub unsafe fn ld_global_cs_nc_v4_b32(a: Global<impl Sized>) -> [u32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v4.b64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -31096,7 +30812,7 @@ pub unsafe fn ld_global_cs_nc_v4_b64(a: Global<impl Sized>) -> [u64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v4.b8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -31119,7 +30835,7 @@ pub unsafe fn ld_global_cs_nc_v4_b8(a: Global<impl Sized>) -> [u8; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v4.f32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -31142,7 +30858,7 @@ pub unsafe fn ld_global_cs_nc_v4_f32(a: Global<impl Sized>) -> [f32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v4.f64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -31165,7 +30881,7 @@ pub unsafe fn ld_global_cs_nc_v4_f64(a: Global<impl Sized>) -> [f64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v4.s16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -31188,7 +30904,7 @@ pub unsafe fn ld_global_cs_nc_v4_s16(a: Global<impl Sized>) -> [i16; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v4.s32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -31211,7 +30927,7 @@ pub unsafe fn ld_global_cs_nc_v4_s32(a: Global<impl Sized>) -> [i32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v4.s64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -31234,7 +30950,7 @@ pub unsafe fn ld_global_cs_nc_v4_s64(a: Global<impl Sized>) -> [i64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v4.s8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -31257,7 +30973,7 @@ pub unsafe fn ld_global_cs_nc_v4_s8(a: Global<impl Sized>) -> [i8; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v4.u16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -31280,7 +30996,7 @@ pub unsafe fn ld_global_cs_nc_v4_u16(a: Global<impl Sized>) -> [u16; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v4.u32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -31303,7 +31019,7 @@ pub unsafe fn ld_global_cs_nc_v4_u32(a: Global<impl Sized>) -> [u32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v4.u64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -31326,7 +31042,7 @@ pub unsafe fn ld_global_cs_nc_v4_u64(a: Global<impl Sized>) -> [u64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v4.u8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -31349,7 +31065,7 @@ pub unsafe fn ld_global_cs_nc_v4_u8(a: Global<impl Sized>) -> [u8; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v8.b32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -31372,7 +31088,7 @@ pub unsafe fn ld_global_cs_nc_v8_b32(a: Global<impl Sized>) -> [u32; 8] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v8.f32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -31395,7 +31111,7 @@ pub unsafe fn ld_global_cs_nc_v8_f32(a: Global<impl Sized>) -> [f32; 8] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v8.s32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -31418,7 +31134,7 @@ pub unsafe fn ld_global_cs_nc_v8_s32(a: Global<impl Sized>) -> [i32; 8] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.cs.nc.v8.u32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -31441,7 +31157,7 @@ pub unsafe fn ld_global_cs_nc_v8_u32(a: Global<impl Sized>) -> [u32; 8] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v2.b16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -31464,7 +31180,7 @@ pub unsafe fn ld_global_nc_l2_128b_v2_b16(a: Global<impl Sized>) -> [u16; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v2.b32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -31487,7 +31203,7 @@ pub unsafe fn ld_global_nc_l2_128b_v2_b32(a: Global<impl Sized>) -> [u32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v2.b64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -31510,7 +31226,7 @@ pub unsafe fn ld_global_nc_l2_128b_v2_b64(a: Global<impl Sized>) -> [u64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v2.b8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -31533,7 +31249,7 @@ pub unsafe fn ld_global_nc_l2_128b_v2_b8(a: Global<impl Sized>) -> [u8; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v2.f32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -31556,7 +31272,7 @@ pub unsafe fn ld_global_nc_l2_128b_v2_f32(a: Global<impl Sized>) -> [f32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v2.f64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -31579,7 +31295,7 @@ pub unsafe fn ld_global_nc_l2_128b_v2_f64(a: Global<impl Sized>) -> [f64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v2.s16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -31602,7 +31318,7 @@ pub unsafe fn ld_global_nc_l2_128b_v2_s16(a: Global<impl Sized>) -> [i16; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v2.s32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -31625,7 +31341,7 @@ pub unsafe fn ld_global_nc_l2_128b_v2_s32(a: Global<impl Sized>) -> [i32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v2.s64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -31648,7 +31364,7 @@ pub unsafe fn ld_global_nc_l2_128b_v2_s64(a: Global<impl Sized>) -> [i64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v2.s8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -31671,7 +31387,7 @@ pub unsafe fn ld_global_nc_l2_128b_v2_s8(a: Global<impl Sized>) -> [i8; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v2.u16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -31694,7 +31410,7 @@ pub unsafe fn ld_global_nc_l2_128b_v2_u16(a: Global<impl Sized>) -> [u16; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v2.u32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -31717,7 +31433,7 @@ pub unsafe fn ld_global_nc_l2_128b_v2_u32(a: Global<impl Sized>) -> [u32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v2.u64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -31740,7 +31456,7 @@ pub unsafe fn ld_global_nc_l2_128b_v2_u64(a: Global<impl Sized>) -> [u64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v2.u8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -31763,7 +31479,7 @@ pub unsafe fn ld_global_nc_l2_128b_v2_u8(a: Global<impl Sized>) -> [u8; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v4.b16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -31786,7 +31502,7 @@ pub unsafe fn ld_global_nc_l2_128b_v4_b16(a: Global<impl Sized>) -> [u16; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v4.b32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -31809,7 +31525,7 @@ pub unsafe fn ld_global_nc_l2_128b_v4_b32(a: Global<impl Sized>) -> [u32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v4.b64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -31832,7 +31548,7 @@ pub unsafe fn ld_global_nc_l2_128b_v4_b64(a: Global<impl Sized>) -> [u64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v4.b8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -31855,7 +31571,7 @@ pub unsafe fn ld_global_nc_l2_128b_v4_b8(a: Global<impl Sized>) -> [u8; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v4.f32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -31878,7 +31594,7 @@ pub unsafe fn ld_global_nc_l2_128b_v4_f32(a: Global<impl Sized>) -> [f32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v4.f64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -31901,7 +31617,7 @@ pub unsafe fn ld_global_nc_l2_128b_v4_f64(a: Global<impl Sized>) -> [f64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v4.s16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -31924,7 +31640,7 @@ pub unsafe fn ld_global_nc_l2_128b_v4_s16(a: Global<impl Sized>) -> [i16; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v4.s32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -31947,7 +31663,7 @@ pub unsafe fn ld_global_nc_l2_128b_v4_s32(a: Global<impl Sized>) -> [i32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v4.s64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -31970,7 +31686,7 @@ pub unsafe fn ld_global_nc_l2_128b_v4_s64(a: Global<impl Sized>) -> [i64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v4.s8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -31993,7 +31709,7 @@ pub unsafe fn ld_global_nc_l2_128b_v4_s8(a: Global<impl Sized>) -> [i8; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v4.u16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -32016,7 +31732,7 @@ pub unsafe fn ld_global_nc_l2_128b_v4_u16(a: Global<impl Sized>) -> [u16; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v4.u32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -32039,7 +31755,7 @@ pub unsafe fn ld_global_nc_l2_128b_v4_u32(a: Global<impl Sized>) -> [u32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v4.u64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -32062,7 +31778,7 @@ pub unsafe fn ld_global_nc_l2_128b_v4_u64(a: Global<impl Sized>) -> [u64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v4.u8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -32085,7 +31801,7 @@ pub unsafe fn ld_global_nc_l2_128b_v4_u8(a: Global<impl Sized>) -> [u8; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v8.b32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -32108,7 +31824,7 @@ pub unsafe fn ld_global_nc_l2_128b_v8_b32(a: Global<impl Sized>) -> [u32; 8] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v8.f32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -32131,7 +31847,7 @@ pub unsafe fn ld_global_nc_l2_128b_v8_f32(a: Global<impl Sized>) -> [f32; 8] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v8.s32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -32154,7 +31870,7 @@ pub unsafe fn ld_global_nc_l2_128b_v8_s32(a: Global<impl Sized>) -> [i32; 8] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::128B.v8.u32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -32177,7 +31893,7 @@ pub unsafe fn ld_global_nc_l2_128b_v8_u32(a: Global<impl Sized>) -> [u32; 8] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v2.b16")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -32200,7 +31916,7 @@ pub unsafe fn ld_global_nc_l2_256b_v2_b16(a: Global<impl Sized>) -> [u16; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v2.b32")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -32223,7 +31939,7 @@ pub unsafe fn ld_global_nc_l2_256b_v2_b32(a: Global<impl Sized>) -> [u32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v2.b64")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -32246,7 +31962,7 @@ pub unsafe fn ld_global_nc_l2_256b_v2_b64(a: Global<impl Sized>) -> [u64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v2.b8")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -32269,7 +31985,7 @@ pub unsafe fn ld_global_nc_l2_256b_v2_b8(a: Global<impl Sized>) -> [u8; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v2.f32")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -32292,7 +32008,7 @@ pub unsafe fn ld_global_nc_l2_256b_v2_f32(a: Global<impl Sized>) -> [f32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v2.f64")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -32315,7 +32031,7 @@ pub unsafe fn ld_global_nc_l2_256b_v2_f64(a: Global<impl Sized>) -> [f64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v2.s16")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -32338,7 +32054,7 @@ pub unsafe fn ld_global_nc_l2_256b_v2_s16(a: Global<impl Sized>) -> [i16; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v2.s32")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -32361,7 +32077,7 @@ pub unsafe fn ld_global_nc_l2_256b_v2_s32(a: Global<impl Sized>) -> [i32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v2.s64")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -32384,7 +32100,7 @@ pub unsafe fn ld_global_nc_l2_256b_v2_s64(a: Global<impl Sized>) -> [i64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v2.s8")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -32407,7 +32123,7 @@ pub unsafe fn ld_global_nc_l2_256b_v2_s8(a: Global<impl Sized>) -> [i8; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v2.u16")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -32430,7 +32146,7 @@ pub unsafe fn ld_global_nc_l2_256b_v2_u16(a: Global<impl Sized>) -> [u16; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v2.u32")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -32453,7 +32169,7 @@ pub unsafe fn ld_global_nc_l2_256b_v2_u32(a: Global<impl Sized>) -> [u32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v2.u64")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -32476,7 +32192,7 @@ pub unsafe fn ld_global_nc_l2_256b_v2_u64(a: Global<impl Sized>) -> [u64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v2.u8")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -32499,7 +32215,7 @@ pub unsafe fn ld_global_nc_l2_256b_v2_u8(a: Global<impl Sized>) -> [u8; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v4.b16")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -32522,7 +32238,7 @@ pub unsafe fn ld_global_nc_l2_256b_v4_b16(a: Global<impl Sized>) -> [u16; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v4.b32")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -32545,7 +32261,7 @@ pub unsafe fn ld_global_nc_l2_256b_v4_b32(a: Global<impl Sized>) -> [u32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v4.b64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -32568,7 +32284,7 @@ pub unsafe fn ld_global_nc_l2_256b_v4_b64(a: Global<impl Sized>) -> [u64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v4.b8")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -32591,7 +32307,7 @@ pub unsafe fn ld_global_nc_l2_256b_v4_b8(a: Global<impl Sized>) -> [u8; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v4.f32")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -32614,7 +32330,7 @@ pub unsafe fn ld_global_nc_l2_256b_v4_f32(a: Global<impl Sized>) -> [f32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v4.f64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -32637,7 +32353,7 @@ pub unsafe fn ld_global_nc_l2_256b_v4_f64(a: Global<impl Sized>) -> [f64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v4.s16")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -32660,7 +32376,7 @@ pub unsafe fn ld_global_nc_l2_256b_v4_s16(a: Global<impl Sized>) -> [i16; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v4.s32")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -32683,7 +32399,7 @@ pub unsafe fn ld_global_nc_l2_256b_v4_s32(a: Global<impl Sized>) -> [i32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v4.s64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -32706,7 +32422,7 @@ pub unsafe fn ld_global_nc_l2_256b_v4_s64(a: Global<impl Sized>) -> [i64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v4.s8")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -32729,7 +32445,7 @@ pub unsafe fn ld_global_nc_l2_256b_v4_s8(a: Global<impl Sized>) -> [i8; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v4.u16")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -32752,7 +32468,7 @@ pub unsafe fn ld_global_nc_l2_256b_v4_u16(a: Global<impl Sized>) -> [u16; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v4.u32")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -32775,7 +32491,7 @@ pub unsafe fn ld_global_nc_l2_256b_v4_u32(a: Global<impl Sized>) -> [u32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v4.u64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -32798,7 +32514,7 @@ pub unsafe fn ld_global_nc_l2_256b_v4_u64(a: Global<impl Sized>) -> [u64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v4.u8")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -32821,7 +32537,7 @@ pub unsafe fn ld_global_nc_l2_256b_v4_u8(a: Global<impl Sized>) -> [u8; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v8.b32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -32844,7 +32560,7 @@ pub unsafe fn ld_global_nc_l2_256b_v8_b32(a: Global<impl Sized>) -> [u32; 8] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v8.f32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -32867,7 +32583,7 @@ pub unsafe fn ld_global_nc_l2_256b_v8_f32(a: Global<impl Sized>) -> [f32; 8] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v8.s32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -32890,7 +32606,7 @@ pub unsafe fn ld_global_nc_l2_256b_v8_s32(a: Global<impl Sized>) -> [i32; 8] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::256B.v8.u32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -32913,7 +32629,7 @@ pub unsafe fn ld_global_nc_l2_256b_v8_u32(a: Global<impl Sized>) -> [u32; 8] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v2.b16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -32936,7 +32652,7 @@ pub unsafe fn ld_global_nc_l2_64b_v2_b16(a: Global<impl Sized>) -> [u16; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v2.b32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -32959,7 +32675,7 @@ pub unsafe fn ld_global_nc_l2_64b_v2_b32(a: Global<impl Sized>) -> [u32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v2.b64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -32982,7 +32698,7 @@ pub unsafe fn ld_global_nc_l2_64b_v2_b64(a: Global<impl Sized>) -> [u64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v2.b8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -33005,7 +32721,7 @@ pub unsafe fn ld_global_nc_l2_64b_v2_b8(a: Global<impl Sized>) -> [u8; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v2.f32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -33028,7 +32744,7 @@ pub unsafe fn ld_global_nc_l2_64b_v2_f32(a: Global<impl Sized>) -> [f32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v2.f64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -33051,7 +32767,7 @@ pub unsafe fn ld_global_nc_l2_64b_v2_f64(a: Global<impl Sized>) -> [f64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v2.s16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -33074,7 +32790,7 @@ pub unsafe fn ld_global_nc_l2_64b_v2_s16(a: Global<impl Sized>) -> [i16; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v2.s32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -33097,7 +32813,7 @@ pub unsafe fn ld_global_nc_l2_64b_v2_s32(a: Global<impl Sized>) -> [i32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v2.s64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -33120,7 +32836,7 @@ pub unsafe fn ld_global_nc_l2_64b_v2_s64(a: Global<impl Sized>) -> [i64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v2.s8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -33143,7 +32859,7 @@ pub unsafe fn ld_global_nc_l2_64b_v2_s8(a: Global<impl Sized>) -> [i8; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v2.u16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -33166,7 +32882,7 @@ pub unsafe fn ld_global_nc_l2_64b_v2_u16(a: Global<impl Sized>) -> [u16; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v2.u32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -33189,7 +32905,7 @@ pub unsafe fn ld_global_nc_l2_64b_v2_u32(a: Global<impl Sized>) -> [u32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v2.u64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -33212,7 +32928,7 @@ pub unsafe fn ld_global_nc_l2_64b_v2_u64(a: Global<impl Sized>) -> [u64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v2.u8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -33235,7 +32951,7 @@ pub unsafe fn ld_global_nc_l2_64b_v2_u8(a: Global<impl Sized>) -> [u8; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v4.b16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -33258,7 +32974,7 @@ pub unsafe fn ld_global_nc_l2_64b_v4_b16(a: Global<impl Sized>) -> [u16; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v4.b32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -33281,7 +32997,7 @@ pub unsafe fn ld_global_nc_l2_64b_v4_b32(a: Global<impl Sized>) -> [u32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v4.b64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -33304,7 +33020,7 @@ pub unsafe fn ld_global_nc_l2_64b_v4_b64(a: Global<impl Sized>) -> [u64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v4.b8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -33327,7 +33043,7 @@ pub unsafe fn ld_global_nc_l2_64b_v4_b8(a: Global<impl Sized>) -> [u8; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v4.f32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -33350,7 +33066,7 @@ pub unsafe fn ld_global_nc_l2_64b_v4_f32(a: Global<impl Sized>) -> [f32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v4.f64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -33373,7 +33089,7 @@ pub unsafe fn ld_global_nc_l2_64b_v4_f64(a: Global<impl Sized>) -> [f64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v4.s16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -33396,7 +33112,7 @@ pub unsafe fn ld_global_nc_l2_64b_v4_s16(a: Global<impl Sized>) -> [i16; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v4.s32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -33419,7 +33135,7 @@ pub unsafe fn ld_global_nc_l2_64b_v4_s32(a: Global<impl Sized>) -> [i32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v4.s64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -33442,7 +33158,7 @@ pub unsafe fn ld_global_nc_l2_64b_v4_s64(a: Global<impl Sized>) -> [i64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v4.s8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -33465,7 +33181,7 @@ pub unsafe fn ld_global_nc_l2_64b_v4_s8(a: Global<impl Sized>) -> [i8; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v4.u16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -33488,7 +33204,7 @@ pub unsafe fn ld_global_nc_l2_64b_v4_u16(a: Global<impl Sized>) -> [u16; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v4.u32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -33511,7 +33227,7 @@ pub unsafe fn ld_global_nc_l2_64b_v4_u32(a: Global<impl Sized>) -> [u32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v4.u64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -33534,7 +33250,7 @@ pub unsafe fn ld_global_nc_l2_64b_v4_u64(a: Global<impl Sized>) -> [u64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v4.u8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -33557,7 +33273,7 @@ pub unsafe fn ld_global_nc_l2_64b_v4_u8(a: Global<impl Sized>) -> [u8; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v8.b32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -33580,7 +33296,7 @@ pub unsafe fn ld_global_nc_l2_64b_v8_b32(a: Global<impl Sized>) -> [u32; 8] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v8.f32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -33603,7 +33319,7 @@ pub unsafe fn ld_global_nc_l2_64b_v8_f32(a: Global<impl Sized>) -> [f32; 8] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v8.s32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -33626,7 +33342,7 @@ pub unsafe fn ld_global_nc_l2_64b_v8_s32(a: Global<impl Sized>) -> [i32; 8] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::64B.v8.u32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -34450,7 +34166,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v8_u32(a: Global<impl Sized>, cache_pol
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v2.b16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -34474,7 +34190,7 @@ pub unsafe fn ld_global_nc_v2_b16(a: Global<impl Sized>) -> [u16; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v2.b32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -34498,7 +34214,7 @@ pub unsafe fn ld_global_nc_v2_b32(a: Global<impl Sized>) -> [u32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v2.b64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -34522,7 +34238,7 @@ pub unsafe fn ld_global_nc_v2_b64(a: Global<impl Sized>) -> [u64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v2.b8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -34546,7 +34262,7 @@ pub unsafe fn ld_global_nc_v2_b8(a: Global<impl Sized>) -> [u8; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v2.f32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -34570,7 +34286,7 @@ pub unsafe fn ld_global_nc_v2_f32(a: Global<impl Sized>) -> [f32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v2.f64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -34594,7 +34310,7 @@ pub unsafe fn ld_global_nc_v2_f64(a: Global<impl Sized>) -> [f64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v2.s16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -34618,7 +34334,7 @@ pub unsafe fn ld_global_nc_v2_s16(a: Global<impl Sized>) -> [i16; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v2.s32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -34642,7 +34358,7 @@ pub unsafe fn ld_global_nc_v2_s32(a: Global<impl Sized>) -> [i32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v2.s64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -34666,7 +34382,7 @@ pub unsafe fn ld_global_nc_v2_s64(a: Global<impl Sized>) -> [i64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v2.s8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -34690,7 +34406,7 @@ pub unsafe fn ld_global_nc_v2_s8(a: Global<impl Sized>) -> [i8; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v2.u16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -34714,7 +34430,7 @@ pub unsafe fn ld_global_nc_v2_u16(a: Global<impl Sized>) -> [u16; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v2.u32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -34738,7 +34454,7 @@ pub unsafe fn ld_global_nc_v2_u32(a: Global<impl Sized>) -> [u32; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v2.u64")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -34762,7 +34478,7 @@ pub unsafe fn ld_global_nc_v2_u64(a: Global<impl Sized>) -> [u64; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v2.u8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -34785,7 +34501,7 @@ pub unsafe fn ld_global_nc_v2_u8(a: Global<impl Sized>) -> [u8; 2] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v4.b16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -34809,7 +34525,7 @@ pub unsafe fn ld_global_nc_v4_b16(a: Global<impl Sized>) -> [u16; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v4.b32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -34832,7 +34548,7 @@ pub unsafe fn ld_global_nc_v4_b32(a: Global<impl Sized>) -> [u32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v4.b64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -34856,7 +34572,7 @@ pub unsafe fn ld_global_nc_v4_b64(a: Global<impl Sized>) -> [u64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v4.b8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -34880,7 +34596,7 @@ pub unsafe fn ld_global_nc_v4_b8(a: Global<impl Sized>) -> [u8; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v4.f32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -34903,7 +34619,7 @@ pub unsafe fn ld_global_nc_v4_f32(a: Global<impl Sized>) -> [f32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v4.f64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -34926,7 +34642,7 @@ pub unsafe fn ld_global_nc_v4_f64(a: Global<impl Sized>) -> [f64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v4.s16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -34950,7 +34666,7 @@ pub unsafe fn ld_global_nc_v4_s16(a: Global<impl Sized>) -> [i16; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v4.s32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -34973,7 +34689,7 @@ pub unsafe fn ld_global_nc_v4_s32(a: Global<impl Sized>) -> [i32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v4.s64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -34997,7 +34713,7 @@ pub unsafe fn ld_global_nc_v4_s64(a: Global<impl Sized>) -> [i64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v4.s8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -35020,7 +34736,7 @@ pub unsafe fn ld_global_nc_v4_s8(a: Global<impl Sized>) -> [i8; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v4.u16")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -35044,7 +34760,7 @@ pub unsafe fn ld_global_nc_v4_u16(a: Global<impl Sized>) -> [u16; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v4.u32")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -35067,7 +34783,7 @@ pub unsafe fn ld_global_nc_v4_u32(a: Global<impl Sized>) -> [u32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v4.u64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -35091,7 +34807,7 @@ pub unsafe fn ld_global_nc_v4_u64(a: Global<impl Sized>) -> [u64; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v4.u8")]
 #[cfg_attr(lacks = "sm35only_ptx31_sm32_ptx40", unavailable(sm35only_ptx31_sm32_ptx40))]
 #[inline(always)]
@@ -35114,7 +34830,7 @@ pub unsafe fn ld_global_nc_v4_u8(a: Global<impl Sized>) -> [u8; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v8.b32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -35137,7 +34853,7 @@ pub unsafe fn ld_global_nc_v8_b32(a: Global<impl Sized>) -> [u32; 8] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v8.f32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -35160,7 +34876,7 @@ pub unsafe fn ld_global_nc_v8_f32(a: Global<impl Sized>) -> [f32; 8] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v8.s32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -35183,7 +34899,7 @@ pub unsafe fn ld_global_nc_v8_s32(a: Global<impl Sized>) -> [i32; 8] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.v8.u32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -35206,7 +34922,7 @@ pub unsafe fn ld_global_nc_v8_u32(a: Global<impl Sized>) -> [u32; 8] {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.b128")]
 #[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
 #[inline(always)]
@@ -35229,7 +34945,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_b128(a: Global<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.b16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -35252,7 +34968,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_b16(a: Global<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.b32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -35275,7 +34991,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_b32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.b64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -35298,7 +35014,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_b64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.b8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -35321,7 +35037,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_b8(a: Global<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.f32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -35344,7 +35060,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_f32(a: Global<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.f64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -35367,7 +35083,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_f64(a: Global<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.s16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -35390,7 +35106,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_s16(a: Global<impl Sized>) -> i16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.s32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -35413,7 +35129,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_s32(a: Global<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.s64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -35436,7 +35152,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_s64(a: Global<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.s8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -35459,7 +35175,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_s8(a: Global<impl Sized>) -> i8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.u16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -35482,7 +35198,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_u16(a: Global<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.u32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -35505,7 +35221,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_u32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.u64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -35528,7 +35244,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_u64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.u8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -35551,7 +35267,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_u8(a: Global<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.b128")]
 #[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
 #[inline(always)]
@@ -35574,7 +35290,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_b128(a: Global<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.b16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -35597,7 +35313,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_b16(a: Global<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.b32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -35620,7 +35336,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_b32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.b64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -35643,7 +35359,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_b64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.b8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -35666,7 +35382,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_b8(a: Global<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.f32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -35689,7 +35405,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_f32(a: Global<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.f64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -35712,7 +35428,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_f64(a: Global<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.s16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -35735,7 +35451,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_s16(a: Global<impl Sized>) -> i16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.s32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -35758,7 +35474,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_s32(a: Global<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.s64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -35781,7 +35497,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_s64(a: Global<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.s8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -35804,7 +35520,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_s8(a: Global<impl Sized>) -> i8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.u16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -35827,7 +35543,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_u16(a: Global<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.u32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -35850,7 +35566,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_u32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.u64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -35873,7 +35589,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_u64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.u8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -35896,7 +35612,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_u8(a: Global<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.b128")]
 #[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
 #[inline(always)]
@@ -35919,7 +35635,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_b128(a: Global<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.b16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -35942,7 +35658,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_b16(a: Global<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.b32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -35965,7 +35681,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_b32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.b64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -35988,7 +35704,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_b64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.b8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -36011,7 +35727,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_b8(a: Global<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.f32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -36034,7 +35750,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_f32(a: Global<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.f64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -36057,7 +35773,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_f64(a: Global<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.s16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -36080,7 +35796,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_s16(a: Global<impl Sized>) -> i16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.s32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -36103,7 +35819,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_s32(a: Global<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.s64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -36126,7 +35842,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_s64(a: Global<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.s8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -36149,7 +35865,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_s8(a: Global<impl Sized>) -> i8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.u16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -36172,7 +35888,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_u16(a: Global<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.u32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -36195,7 +35911,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_u32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.u64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -36218,7 +35934,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_u64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.u8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -36241,7 +35957,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_u8(a: Global<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.b128")]
 #[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
 #[inline(always)]
@@ -36264,7 +35980,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_b128(a: Global<impl Sized>) -> u12
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.b16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -36287,7 +36003,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_b16(a: Global<impl Sized>) -> u16 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.b32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -36310,7 +36026,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_b32(a: Global<impl Sized>) -> u32 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.b64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -36333,7 +36049,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_b64(a: Global<impl Sized>) -> u64 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.b8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -36356,7 +36072,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_b8(a: Global<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.f32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -36379,7 +36095,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_f32(a: Global<impl Sized>) -> f32 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.f64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -36402,7 +36118,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_f64(a: Global<impl Sized>) -> f64 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.s16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -36425,7 +36141,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_s16(a: Global<impl Sized>) -> i16 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.s32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -36448,7 +36164,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_s32(a: Global<impl Sized>) -> i32 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.s64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -36471,7 +36187,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_s64(a: Global<impl Sized>) -> i64 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.s8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -36494,7 +36210,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_s8(a: Global<impl Sized>) -> i8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.u16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -36517,7 +36233,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_u16(a: Global<impl Sized>) -> u16 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.u32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -36540,7 +36256,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_u32(a: Global<impl Sized>) -> u32 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.u64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -36563,7 +36279,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_u64(a: Global<impl Sized>) -> u64 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.u8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -36586,7 +36302,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_u8(a: Global<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.b128")]
 #[cfg_attr(lacks = "sm75_ptx83", unavailable(sm75_ptx83))]
 #[inline(always)]
@@ -36609,7 +36325,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_b128(a: Global<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.b16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -36632,7 +36348,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_b16(a: Global<impl Sized>) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.b32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -36655,7 +36371,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_b32(a: Global<impl Sized>) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.b64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -36678,7 +36394,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_b64(a: Global<impl Sized>) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.b8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -36701,7 +36417,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_b8(a: Global<impl Sized>) -> u
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.f32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -36724,7 +36440,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_f32(a: Global<impl Sized>) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.f64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -36747,7 +36463,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_f64(a: Global<impl Sized>) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.s16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -36770,7 +36486,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_s16(a: Global<impl Sized>) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.s32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -36793,7 +36509,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_s32(a: Global<impl Sized>) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.s64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -36816,7 +36532,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_s64(a: Global<impl Sized>) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.s8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -36839,7 +36555,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_s8(a: Global<impl Sized>) -> i
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.u16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -36862,7 +36578,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_u16(a: Global<impl Sized>) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.u32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -36885,7 +36601,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_u32(a: Global<impl Sized>) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.u64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -36908,7 +36624,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_u64(a: Global<impl Sized>) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.u8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -36931,7 +36647,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_u8(a: Global<impl Sized>) -> u
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.b128")]
 #[cfg_attr(lacks = "sm80_ptx83", unavailable(sm80_ptx83))]
 #[inline(always)]
@@ -36954,7 +36670,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_b128(a: Global<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.b16")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -36977,7 +36693,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_b16(a: Global<impl Sized>) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.b32")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -37000,7 +36716,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_b32(a: Global<impl Sized>) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.b64")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -37023,7 +36739,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_b64(a: Global<impl Sized>) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.b8")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -37046,7 +36762,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_b8(a: Global<impl Sized>) -> u
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.f32")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -37069,7 +36785,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_f32(a: Global<impl Sized>) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.f64")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -37092,7 +36808,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_f64(a: Global<impl Sized>) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.s16")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -37115,7 +36831,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_s16(a: Global<impl Sized>) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.s32")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -37138,7 +36854,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_s32(a: Global<impl Sized>) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.s64")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -37161,7 +36877,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_s64(a: Global<impl Sized>) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.s8")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -37184,7 +36900,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_s8(a: Global<impl Sized>) -> i
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.u16")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -37207,7 +36923,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_u16(a: Global<impl Sized>) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.u32")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -37230,7 +36946,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_u32(a: Global<impl Sized>) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.u64")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -37253,7 +36969,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_u64(a: Global<impl Sized>) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.u8")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -37276,7 +36992,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_u8(a: Global<impl Sized>) -> u
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.b128")]
 #[cfg_attr(lacks = "sm75_ptx83", unavailable(sm75_ptx83))]
 #[inline(always)]
@@ -37299,7 +37015,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_b128(a: Global<impl Sized>) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.b16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -37322,7 +37038,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_b16(a: Global<impl Sized>) -> u
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.b32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -37345,7 +37061,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_b32(a: Global<impl Sized>) -> u
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.b64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -37368,7 +37084,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_b64(a: Global<impl Sized>) -> u
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.b8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -37391,7 +37107,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_b8(a: Global<impl Sized>) -> u8
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.f32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -37414,7 +37130,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_f32(a: Global<impl Sized>) -> f
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.f64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -37437,7 +37153,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_f64(a: Global<impl Sized>) -> f
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.s16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -37460,7 +37176,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_s16(a: Global<impl Sized>) -> i
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.s32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -37483,7 +37199,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_s32(a: Global<impl Sized>) -> i
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.s64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -37506,7 +37222,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_s64(a: Global<impl Sized>) -> i
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.s8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -37529,7 +37245,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_s8(a: Global<impl Sized>) -> i8
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.u16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -37552,7 +37268,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_u16(a: Global<impl Sized>) -> u
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.u32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -37575,7 +37291,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_u32(a: Global<impl Sized>) -> u
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.u64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -37598,7 +37314,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_u64(a: Global<impl Sized>) -> u
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.u8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -37621,7 +37337,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_u8(a: Global<impl Sized>) -> u8
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.b128")]
 #[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
 #[inline(always)]
@@ -37644,7 +37360,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_b128(a: Global<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.b16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -37667,7 +37383,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_b16(a: Global<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.b32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -37690,7 +37406,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_b32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.b64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -37713,7 +37429,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_b64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.b8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -37736,7 +37452,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_b8(a: Global<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.f32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -37759,7 +37475,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_f32(a: Global<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.f64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -37782,7 +37498,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_f64(a: Global<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.s16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -37805,7 +37521,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_s16(a: Global<impl Sized>) -> i16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.s32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -37828,7 +37544,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_s32(a: Global<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.s64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -37851,7 +37567,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_s64(a: Global<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.s8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -37874,7 +37590,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_s8(a: Global<impl Sized>) -> i8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.u16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -37897,7 +37613,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_u16(a: Global<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.u32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -37920,7 +37636,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_u32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.u64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -37943,7 +37659,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_u64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.u8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -37966,7 +37682,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_u8(a: Global<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v2.b16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -37989,7 +37705,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v2_b16(a: Global<impl Sized>) -> [u16;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v2.b32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38012,7 +37728,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v2_b32(a: Global<impl Sized>) -> [u32;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v2.b64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38035,7 +37751,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v2_b64(a: Global<impl Sized>) -> [u64;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v2.b8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38058,7 +37774,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v2_b8(a: Global<impl Sized>) -> [u8; 2
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v2.f32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38081,7 +37797,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v2_f32(a: Global<impl Sized>) -> [f32;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v2.f64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38104,7 +37820,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v2_f64(a: Global<impl Sized>) -> [f64;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v2.s16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38127,7 +37843,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v2_s16(a: Global<impl Sized>) -> [i16;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v2.s32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38150,7 +37866,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v2_s32(a: Global<impl Sized>) -> [i32;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v2.s64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38173,7 +37889,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v2_s64(a: Global<impl Sized>) -> [i64;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v2.s8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38196,7 +37912,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v2_s8(a: Global<impl Sized>) -> [i8; 2
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v2.u16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38219,7 +37935,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v2_u16(a: Global<impl Sized>) -> [u16;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v2.u32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38242,7 +37958,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v2_u32(a: Global<impl Sized>) -> [u32;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v2.u64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38265,7 +37981,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v2_u64(a: Global<impl Sized>) -> [u64;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v2.u8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38288,7 +38004,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v2_u8(a: Global<impl Sized>) -> [u8; 2
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v4.b16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38311,7 +38027,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v4_b16(a: Global<impl Sized>) -> [u16;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v4.b32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38334,7 +38050,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v4_b32(a: Global<impl Sized>) -> [u32;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v4.b64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -38357,7 +38073,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v4_b64(a: Global<impl Sized>) -> [u64;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v4.b8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38380,7 +38096,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v4_b8(a: Global<impl Sized>) -> [u8; 4
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v4.f32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38403,7 +38119,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v4_f32(a: Global<impl Sized>) -> [f32;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v4.f64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -38426,7 +38142,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v4_f64(a: Global<impl Sized>) -> [f64;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v4.s16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38449,7 +38165,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v4_s16(a: Global<impl Sized>) -> [i16;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v4.s32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38472,7 +38188,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v4_s32(a: Global<impl Sized>) -> [i32;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v4.s64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -38495,7 +38211,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v4_s64(a: Global<impl Sized>) -> [i64;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v4.s8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38518,7 +38234,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v4_s8(a: Global<impl Sized>) -> [i8; 4
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v4.u16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38541,7 +38257,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v4_u16(a: Global<impl Sized>) -> [u16;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v4.u32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38564,7 +38280,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v4_u32(a: Global<impl Sized>) -> [u32;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v4.u64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -38587,7 +38303,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v4_u64(a: Global<impl Sized>) -> [u64;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v4.u8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38610,7 +38326,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v4_u8(a: Global<impl Sized>) -> [u8; 4
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v8.b32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -38633,7 +38349,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v8_b32(a: Global<impl Sized>) -> [u32;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v8.f32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -38656,7 +38372,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v8_f32(a: Global<impl Sized>) -> [f32;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v8.s32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -38679,7 +38395,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v8_s32(a: Global<impl Sized>) -> [i32;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_first.v8.u32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -38702,7 +38418,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v8_u32(a: Global<impl Sized>) -> [u32;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v2.b16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38725,7 +38441,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v2_b16(a: Global<impl Sized>) -> [u16; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v2.b32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38748,7 +38464,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v2_b32(a: Global<impl Sized>) -> [u32; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v2.b64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38771,7 +38487,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v2_b64(a: Global<impl Sized>) -> [u64; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v2.b8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38794,7 +38510,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v2_b8(a: Global<impl Sized>) -> [u8; 2]
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v2.f32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38817,7 +38533,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v2_f32(a: Global<impl Sized>) -> [f32; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v2.f64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38840,7 +38556,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v2_f64(a: Global<impl Sized>) -> [f64; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v2.s16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38863,7 +38579,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v2_s16(a: Global<impl Sized>) -> [i16; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v2.s32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38886,7 +38602,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v2_s32(a: Global<impl Sized>) -> [i32; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v2.s64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38909,7 +38625,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v2_s64(a: Global<impl Sized>) -> [i64; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v2.s8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38932,7 +38648,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v2_s8(a: Global<impl Sized>) -> [i8; 2]
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v2.u16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38955,7 +38671,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v2_u16(a: Global<impl Sized>) -> [u16; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v2.u32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -38978,7 +38694,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v2_u32(a: Global<impl Sized>) -> [u32; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v2.u64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39001,7 +38717,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v2_u64(a: Global<impl Sized>) -> [u64; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v2.u8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39024,7 +38740,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v2_u8(a: Global<impl Sized>) -> [u8; 2]
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v4.b16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39047,7 +38763,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v4_b16(a: Global<impl Sized>) -> [u16; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v4.b32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39070,7 +38786,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v4_b32(a: Global<impl Sized>) -> [u32; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v4.b64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -39093,7 +38809,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v4_b64(a: Global<impl Sized>) -> [u64; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v4.b8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39116,7 +38832,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v4_b8(a: Global<impl Sized>) -> [u8; 4]
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v4.f32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39139,7 +38855,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v4_f32(a: Global<impl Sized>) -> [f32; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v4.f64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -39162,7 +38878,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v4_f64(a: Global<impl Sized>) -> [f64; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v4.s16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39185,7 +38901,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v4_s16(a: Global<impl Sized>) -> [i16; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v4.s32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39208,7 +38924,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v4_s32(a: Global<impl Sized>) -> [i32; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v4.s64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -39231,7 +38947,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v4_s64(a: Global<impl Sized>) -> [i64; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v4.s8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39254,7 +38970,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v4_s8(a: Global<impl Sized>) -> [i8; 4]
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v4.u16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39277,7 +38993,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v4_u16(a: Global<impl Sized>) -> [u16; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v4.u32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39300,7 +39016,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v4_u32(a: Global<impl Sized>) -> [u32; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v4.u64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -39323,7 +39039,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v4_u64(a: Global<impl Sized>) -> [u64; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v4.u8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39346,7 +39062,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v4_u8(a: Global<impl Sized>) -> [u8; 4]
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v8.b32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -39369,7 +39085,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v8_b32(a: Global<impl Sized>) -> [u32; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v8.f32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -39392,7 +39108,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v8_f32(a: Global<impl Sized>) -> [f32; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v8.s32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -39415,7 +39131,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v8_s32(a: Global<impl Sized>) -> [i32; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_last.v8.u32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -39438,7 +39154,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v8_u32(a: Global<impl Sized>) -> [u32; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v2.b16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39461,7 +39177,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v2_b16(a: Global<impl Sized>) -> [u16
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v2.b32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39484,7 +39200,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v2_b32(a: Global<impl Sized>) -> [u32
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v2.b64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39507,7 +39223,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v2_b64(a: Global<impl Sized>) -> [u64
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v2.b8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39530,7 +39246,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v2_b8(a: Global<impl Sized>) -> [u8; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v2.f32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39553,7 +39269,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v2_f32(a: Global<impl Sized>) -> [f32
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v2.f64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39576,7 +39292,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v2_f64(a: Global<impl Sized>) -> [f64
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v2.s16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39599,7 +39315,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v2_s16(a: Global<impl Sized>) -> [i16
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v2.s32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39622,7 +39338,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v2_s32(a: Global<impl Sized>) -> [i32
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v2.s64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39645,7 +39361,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v2_s64(a: Global<impl Sized>) -> [i64
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v2.s8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39668,7 +39384,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v2_s8(a: Global<impl Sized>) -> [i8; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v2.u16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39691,7 +39407,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v2_u16(a: Global<impl Sized>) -> [u16
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v2.u32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39714,7 +39430,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v2_u32(a: Global<impl Sized>) -> [u32
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v2.u64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39737,7 +39453,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v2_u64(a: Global<impl Sized>) -> [u64
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v2.u8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39760,7 +39476,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v2_u8(a: Global<impl Sized>) -> [u8; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v4.b16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39783,7 +39499,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v4_b16(a: Global<impl Sized>) -> [u16
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v4.b32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39806,7 +39522,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v4_b32(a: Global<impl Sized>) -> [u32
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v4.b64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -39829,7 +39545,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v4_b64(a: Global<impl Sized>) -> [u64
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v4.b8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39852,7 +39568,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v4_b8(a: Global<impl Sized>) -> [u8; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v4.f32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39875,7 +39591,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v4_f32(a: Global<impl Sized>) -> [f32
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v4.f64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -39898,7 +39614,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v4_f64(a: Global<impl Sized>) -> [f64
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v4.s16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39921,7 +39637,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v4_s16(a: Global<impl Sized>) -> [i16
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v4.s32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39944,7 +39660,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v4_s32(a: Global<impl Sized>) -> [i32
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v4.s64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -39967,7 +39683,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v4_s64(a: Global<impl Sized>) -> [i64
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v4.s8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -39990,7 +39706,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v4_s8(a: Global<impl Sized>) -> [i8; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v4.u16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -40013,7 +39729,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v4_u16(a: Global<impl Sized>) -> [u16
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v4.u32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -40036,7 +39752,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v4_u32(a: Global<impl Sized>) -> [u32
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v4.u64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -40059,7 +39775,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v4_u64(a: Global<impl Sized>) -> [u64
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v4.u8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -40082,7 +39798,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v4_u8(a: Global<impl Sized>) -> [u8; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v8.b32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -40105,7 +39821,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v8_b32(a: Global<impl Sized>) -> [u32
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v8.f32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -40128,7 +39844,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v8_f32(a: Global<impl Sized>) -> [f32
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v8.s32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -40151,7 +39867,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v8_s32(a: Global<impl Sized>) -> [i32
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_normal.v8.u32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -40174,7 +39890,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v8_u32(a: Global<impl Sized>) -> [u32
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v2.b16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -40197,7 +39913,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v2_b16(a: Global<impl Sized>) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v2.b32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -40220,7 +39936,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v2_b32(a: Global<impl Sized>) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v2.b64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -40243,7 +39959,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v2_b64(a: Global<impl Sized>) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v2.b8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -40266,7 +39982,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v2_b8(a: Global<impl Sized>) -> [u
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v2.f32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -40289,7 +40005,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v2_f32(a: Global<impl Sized>) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v2.f64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -40312,7 +40028,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v2_f64(a: Global<impl Sized>) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v2.s16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -40335,7 +40051,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v2_s16(a: Global<impl Sized>) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v2.s32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -40358,7 +40074,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v2_s32(a: Global<impl Sized>) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v2.s64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -40381,7 +40097,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v2_s64(a: Global<impl Sized>) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v2.s8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -40404,7 +40120,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v2_s8(a: Global<impl Sized>) -> [i
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v2.u16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -40427,7 +40143,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v2_u16(a: Global<impl Sized>) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v2.u32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -40450,7 +40166,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v2_u32(a: Global<impl Sized>) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v2.u64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -40473,7 +40189,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v2_u64(a: Global<impl Sized>) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v2.u8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -40496,7 +40212,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v2_u8(a: Global<impl Sized>) -> [u
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v4.b16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -40519,7 +40235,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v4_b16(a: Global<impl Sized>) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v4.b32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -40542,7 +40258,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v4_b32(a: Global<impl Sized>) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v4.b64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -40565,7 +40281,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v4_b64(a: Global<impl Sized>) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v4.b8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -40588,7 +40304,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v4_b8(a: Global<impl Sized>) -> [u
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v4.f32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -40611,7 +40327,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v4_f32(a: Global<impl Sized>) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v4.f64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -40634,7 +40350,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v4_f64(a: Global<impl Sized>) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v4.s16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -40657,7 +40373,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v4_s16(a: Global<impl Sized>) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v4.s32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -40680,7 +40396,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v4_s32(a: Global<impl Sized>) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v4.s64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -40703,7 +40419,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v4_s64(a: Global<impl Sized>) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v4.s8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -40726,7 +40442,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v4_s8(a: Global<impl Sized>) -> [i
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v4.u16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -40749,7 +40465,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v4_u16(a: Global<impl Sized>) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v4.u32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -40772,7 +40488,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v4_u32(a: Global<impl Sized>) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v4.u64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -40795,7 +40511,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v4_u64(a: Global<impl Sized>) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v4.u8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -40818,7 +40534,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v4_u8(a: Global<impl Sized>) -> [u
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v8.b32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -40841,7 +40557,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v8_b32(a: Global<impl Sized>) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v8.f32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -40864,7 +40580,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v8_f32(a: Global<impl Sized>) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v8.s32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -40887,7 +40603,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v8_s32(a: Global<impl Sized>) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::evict_unchanged.v8.u32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -40910,7 +40626,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v8_u32(a: Global<impl Sized>) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v2.b16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -40933,7 +40649,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v2_b16(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v2.b32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -40956,7 +40672,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v2_b32(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v2.b64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -40979,7 +40695,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v2_b64(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v2.b8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -41002,7 +40718,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v2_b8(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v2.f32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -41025,7 +40741,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v2_f32(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v2.f64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -41048,7 +40764,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v2_f64(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v2.s16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -41071,7 +40787,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v2_s16(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v2.s32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -41094,7 +40810,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v2_s32(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v2.s64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -41117,7 +40833,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v2_s64(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v2.s8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -41140,7 +40856,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v2_s8(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v2.u16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -41163,7 +40879,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v2_u16(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v2.u32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -41186,7 +40902,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v2_u32(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v2.u64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -41209,7 +40925,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v2_u64(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v2.u8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -41232,7 +40948,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v2_u8(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v4.b16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -41255,7 +40971,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v4_b16(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v4.b32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -41278,7 +40994,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v4_b32(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v4.b64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -41301,7 +41017,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v4_b64(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v4.b8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -41324,7 +41040,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v4_b8(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v4.f32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -41347,7 +41063,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v4_f32(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v4.f64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -41370,7 +41086,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v4_f64(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v4.s16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -41393,7 +41109,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v4_s16(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v4.s32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -41416,7 +41132,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v4_s32(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v4.s64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -41439,7 +41155,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v4_s64(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v4.s8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -41462,7 +41178,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v4_s8(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v4.u16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -41485,7 +41201,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v4_u16(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v4.u32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -41508,7 +41224,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v4_u32(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v4.u64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -41531,7 +41247,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v4_u64(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v4.u8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -41554,7 +41270,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v4_u8(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v8.b32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -41577,7 +41293,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v8_b32(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v8.f32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -41600,7 +41316,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v8_f32(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v8.s32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -41623,7 +41339,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v8_s32(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::128B.v8.u32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -41646,7 +41362,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v8_u32(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v2.b16")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -41669,7 +41385,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v2_b16(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v2.b32")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -41692,7 +41408,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v2_b32(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v2.b64")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -41715,7 +41431,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v2_b64(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v2.b8")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -41738,7 +41454,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v2_b8(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v2.f32")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -41761,7 +41477,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v2_f32(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v2.f64")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -41784,7 +41500,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v2_f64(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v2.s16")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -41807,7 +41523,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v2_s16(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v2.s32")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -41830,7 +41546,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v2_s32(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v2.s64")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -41853,7 +41569,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v2_s64(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v2.s8")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -41876,7 +41592,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v2_s8(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v2.u16")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -41899,7 +41615,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v2_u16(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v2.u32")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -41922,7 +41638,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v2_u32(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v2.u64")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -41945,7 +41661,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v2_u64(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v2.u8")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -41968,7 +41684,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v2_u8(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v4.b16")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -41991,7 +41707,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v4_b16(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v4.b32")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -42014,7 +41730,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v4_b32(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v4.b64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -42037,7 +41753,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v4_b64(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v4.b8")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -42060,7 +41776,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v4_b8(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v4.f32")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -42083,7 +41799,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v4_f32(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v4.f64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -42106,7 +41822,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v4_f64(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v4.s16")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -42129,7 +41845,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v4_s16(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v4.s32")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -42152,7 +41868,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v4_s32(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v4.s64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -42175,7 +41891,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v4_s64(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v4.s8")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -42198,7 +41914,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v4_s8(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v4.u16")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -42221,7 +41937,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v4_u16(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v4.u32")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -42244,7 +41960,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v4_u32(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v4.u64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -42267,7 +41983,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v4_u64(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v4.u8")]
 #[cfg_attr(lacks = "sm80_ptx74", unavailable(sm80_ptx74))]
 #[inline(always)]
@@ -42290,7 +42006,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v4_u8(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v8.b32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -42313,7 +42029,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v8_b32(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v8.f32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -42336,7 +42052,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v8_f32(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v8.s32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -42359,7 +42075,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v8_s32(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::256B.v8.u32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -42382,7 +42098,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v8_u32(a: Global<impl Sized>) 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v2.b16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -42405,7 +42121,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v2_b16(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v2.b32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -42428,7 +42144,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v2_b32(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v2.b64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -42451,7 +42167,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v2_b64(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v2.b8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -42474,7 +42190,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v2_b8(a: Global<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v2.f32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -42497,7 +42213,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v2_f32(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v2.f64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -42520,7 +42236,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v2_f64(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v2.s16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -42543,7 +42259,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v2_s16(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v2.s32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -42566,7 +42282,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v2_s32(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v2.s64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -42589,7 +42305,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v2_s64(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v2.s8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -42612,7 +42328,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v2_s8(a: Global<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v2.u16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -42635,7 +42351,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v2_u16(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v2.u32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -42658,7 +42374,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v2_u32(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v2.u64")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -42681,7 +42397,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v2_u64(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v2.u8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -42704,7 +42420,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v2_u8(a: Global<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v4.b16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -42727,7 +42443,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v4_b16(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v4.b32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -42750,7 +42466,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v4_b32(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v4.b64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -42773,7 +42489,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v4_b64(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v4.b8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -42796,7 +42512,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v4_b8(a: Global<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v4.f32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -42819,7 +42535,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v4_f32(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v4.f64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -42842,7 +42558,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v4_f64(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v4.s16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -42865,7 +42581,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v4_s16(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v4.s32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -42888,7 +42604,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v4_s32(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v4.s64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -42911,7 +42627,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v4_s64(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v4.s8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -42934,7 +42650,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v4_s8(a: Global<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v4.u16")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -42957,7 +42673,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v4_u16(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v4.u32")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -42980,7 +42696,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v4_u32(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v4.u64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -43003,7 +42719,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v4_u64(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v4.u8")]
 #[cfg_attr(lacks = "sm75_ptx74", unavailable(sm75_ptx74))]
 #[inline(always)]
@@ -43026,7 +42742,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v4_u8(a: Global<impl Sized>) ->
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v8.b32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -43049,7 +42765,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v8_b32(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v8.f32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -43072,7 +42788,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v8_f32(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v8.s32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -43095,7 +42811,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v8_s32(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.L2::64B.v8.u32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -43118,7 +42834,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v8_u32(a: Global<impl Sized>) -
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v2.b16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -43141,7 +42857,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v2_b16(a: Global<impl Sized>) -> [u16;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v2.b32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -43164,7 +42880,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v2_b32(a: Global<impl Sized>) -> [u32;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v2.b64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -43187,7 +42903,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v2_b64(a: Global<impl Sized>) -> [u64;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v2.b8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -43210,7 +42926,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v2_b8(a: Global<impl Sized>) -> [u8; 2
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v2.f32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -43233,7 +42949,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v2_f32(a: Global<impl Sized>) -> [f32;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v2.f64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -43256,7 +42972,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v2_f64(a: Global<impl Sized>) -> [f64;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v2.s16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -43279,7 +42995,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v2_s16(a: Global<impl Sized>) -> [i16;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v2.s32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -43302,7 +43018,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v2_s32(a: Global<impl Sized>) -> [i32;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v2.s64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -43325,7 +43041,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v2_s64(a: Global<impl Sized>) -> [i64;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v2.s8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -43348,7 +43064,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v2_s8(a: Global<impl Sized>) -> [i8; 2
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v2.u16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -43371,7 +43087,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v2_u16(a: Global<impl Sized>) -> [u16;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v2.u32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -43394,7 +43110,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v2_u32(a: Global<impl Sized>) -> [u32;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v2.u64")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -43417,7 +43133,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v2_u64(a: Global<impl Sized>) -> [u64;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v2.u8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -43440,7 +43156,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v2_u8(a: Global<impl Sized>) -> [u8; 2
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v4.b16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -43463,7 +43179,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v4_b16(a: Global<impl Sized>) -> [u16;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v4.b32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -43486,7 +43202,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v4_b32(a: Global<impl Sized>) -> [u32;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v4.b64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -43509,7 +43225,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v4_b64(a: Global<impl Sized>) -> [u64;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v4.b8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -43532,7 +43248,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v4_b8(a: Global<impl Sized>) -> [u8; 4
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v4.f32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -43555,7 +43271,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v4_f32(a: Global<impl Sized>) -> [f32;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v4.f64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -43578,7 +43294,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v4_f64(a: Global<impl Sized>) -> [f64;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v4.s16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -43601,7 +43317,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v4_s16(a: Global<impl Sized>) -> [i16;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v4.s32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -43624,7 +43340,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v4_s32(a: Global<impl Sized>) -> [i32;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v4.s64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -43647,7 +43363,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v4_s64(a: Global<impl Sized>) -> [i64;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v4.s8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -43670,7 +43386,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v4_s8(a: Global<impl Sized>) -> [i8; 4
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v4.u16")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -43693,7 +43409,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v4_u16(a: Global<impl Sized>) -> [u16;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v4.u32")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -43716,7 +43432,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v4_u32(a: Global<impl Sized>) -> [u32;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v4.u64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -43739,7 +43455,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v4_u64(a: Global<impl Sized>) -> [u64;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v4.u8")]
 #[cfg_attr(lacks = "sm70_ptx74", unavailable(sm70_ptx74))]
 #[inline(always)]
@@ -43762,7 +43478,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v4_u8(a: Global<impl Sized>) -> [u8; 4
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v8.b32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -43785,7 +43501,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v8_b32(a: Global<impl Sized>) -> [u32;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v8.f32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -43808,7 +43524,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v8_f32(a: Global<impl Sized>) -> [f32;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v8.s32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -43831,7 +43547,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v8_s32(a: Global<impl Sized>) -> [i32;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L1::no_allocate.v8.u32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -43854,7 +43570,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v8_u32(a: Global<impl Sized>) -> [u32;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::evict_first.v4.b64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -43877,7 +43593,7 @@ pub unsafe fn ld_global_nc_l2_evict_first_v4_b64(a: Global<impl Sized>) -> [u64;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::evict_first.v4.f64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -43900,7 +43616,7 @@ pub unsafe fn ld_global_nc_l2_evict_first_v4_f64(a: Global<impl Sized>) -> [f64;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::evict_first.v4.s64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -43923,7 +43639,7 @@ pub unsafe fn ld_global_nc_l2_evict_first_v4_s64(a: Global<impl Sized>) -> [i64;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::evict_first.v4.u64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -43946,7 +43662,7 @@ pub unsafe fn ld_global_nc_l2_evict_first_v4_u64(a: Global<impl Sized>) -> [u64;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::evict_first.v8.b32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -43969,7 +43685,7 @@ pub unsafe fn ld_global_nc_l2_evict_first_v8_b32(a: Global<impl Sized>) -> [u32;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::evict_first.v8.f32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -43992,7 +43708,7 @@ pub unsafe fn ld_global_nc_l2_evict_first_v8_f32(a: Global<impl Sized>) -> [f32;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::evict_first.v8.s32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -44015,7 +43731,7 @@ pub unsafe fn ld_global_nc_l2_evict_first_v8_s32(a: Global<impl Sized>) -> [i32;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::evict_first.v8.u32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -44038,7 +43754,7 @@ pub unsafe fn ld_global_nc_l2_evict_first_v8_u32(a: Global<impl Sized>) -> [u32;
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::evict_last.v4.b64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -44061,7 +43777,7 @@ pub unsafe fn ld_global_nc_l2_evict_last_v4_b64(a: Global<impl Sized>) -> [u64; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::evict_last.v4.f64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -44084,7 +43800,7 @@ pub unsafe fn ld_global_nc_l2_evict_last_v4_f64(a: Global<impl Sized>) -> [f64; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::evict_last.v4.s64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -44107,7 +43823,7 @@ pub unsafe fn ld_global_nc_l2_evict_last_v4_s64(a: Global<impl Sized>) -> [i64; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::evict_last.v4.u64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -44130,7 +43846,7 @@ pub unsafe fn ld_global_nc_l2_evict_last_v4_u64(a: Global<impl Sized>) -> [u64; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::evict_last.v8.b32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -44153,7 +43869,7 @@ pub unsafe fn ld_global_nc_l2_evict_last_v8_b32(a: Global<impl Sized>) -> [u32; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::evict_last.v8.f32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -44176,7 +43892,7 @@ pub unsafe fn ld_global_nc_l2_evict_last_v8_f32(a: Global<impl Sized>) -> [f32; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::evict_last.v8.s32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -44199,7 +43915,7 @@ pub unsafe fn ld_global_nc_l2_evict_last_v8_s32(a: Global<impl Sized>) -> [i32; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::evict_last.v8.u32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -44222,7 +43938,7 @@ pub unsafe fn ld_global_nc_l2_evict_last_v8_u32(a: Global<impl Sized>) -> [u32; 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::evict_normal.v4.b64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -44245,7 +43961,7 @@ pub unsafe fn ld_global_nc_l2_evict_normal_v4_b64(a: Global<impl Sized>) -> [u64
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::evict_normal.v4.f64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -44268,7 +43984,7 @@ pub unsafe fn ld_global_nc_l2_evict_normal_v4_f64(a: Global<impl Sized>) -> [f64
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::evict_normal.v4.s64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -44291,7 +44007,7 @@ pub unsafe fn ld_global_nc_l2_evict_normal_v4_s64(a: Global<impl Sized>) -> [i64
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::evict_normal.v4.u64")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -44314,7 +44030,7 @@ pub unsafe fn ld_global_nc_l2_evict_normal_v4_u64(a: Global<impl Sized>) -> [u64
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::evict_normal.v8.b32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -44337,7 +44053,7 @@ pub unsafe fn ld_global_nc_l2_evict_normal_v8_b32(a: Global<impl Sized>) -> [u32
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::evict_normal.v8.f32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -44360,7 +44076,7 @@ pub unsafe fn ld_global_nc_l2_evict_normal_v8_f32(a: Global<impl Sized>) -> [f32
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::evict_normal.v8.s32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]
@@ -44383,7 +44099,7 @@ pub unsafe fn ld_global_nc_l2_evict_normal_v8_s32(a: Global<impl Sized>) -> [i32
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_5!()]
 #[doc(alias = "ld.global.nc.L2::evict_normal.v8.u32")]
 #[cfg_attr(lacks = "sm100_ptx88", unavailable(sm100_ptx88))]
 #[inline(always)]

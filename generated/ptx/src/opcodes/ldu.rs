@@ -21,6 +21,14 @@ macro_rules! manual_and_ordering_2 {
     ) };
 }
 
+macro_rules! safety_1 {
+    () => { concat!(
+        "- `a` must be valid for reading the whole result, and aligned to its size.\n",
+        "- Nothing may write that memory while the kernel runs.\n",
+        "- `a` must be the same global address in every thread of the warp.\n",
+    ) };
+}
+
 /// `ldu.b128 d, [a];`
 ///
 /// Loads read-only data from an address that the whole warp shares.
@@ -33,9 +41,7 @@ macro_rules! manual_and_ordering_2 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.b128")]
 #[cfg_attr(lacks = "sm70_ptx83_convergent", unavailable(sm70_ptx83_convergent))]
 #[inline(always)]
@@ -61,9 +67,7 @@ pub unsafe fn ldu_b128(a: *const impl Sized) -> u128 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.b16")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -89,9 +93,7 @@ pub unsafe fn ldu_b16(a: *const impl Sized) -> u16 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.b32")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -117,9 +119,7 @@ pub unsafe fn ldu_b32(a: *const impl Sized) -> u32 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.b64")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -145,9 +145,7 @@ pub unsafe fn ldu_b64(a: *const impl Sized) -> u64 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.b8")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -173,9 +171,7 @@ pub unsafe fn ldu_b8(a: *const impl Sized) -> u8 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.f32")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -201,9 +197,7 @@ pub unsafe fn ldu_f32(a: *const impl Sized) -> f32 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.f64")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -229,9 +223,7 @@ pub unsafe fn ldu_f64(a: *const impl Sized) -> f64 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.b128")]
 #[cfg_attr(lacks = "sm70_ptx83_convergent", unavailable(sm70_ptx83_convergent))]
 #[inline(always)]
@@ -257,9 +249,7 @@ pub unsafe fn ldu_global_b128(a: Global<impl Sized>) -> u128 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.b16")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -285,9 +275,7 @@ pub unsafe fn ldu_global_b16(a: Global<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.b32")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -313,9 +301,7 @@ pub unsafe fn ldu_global_b32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.b64")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -341,9 +327,7 @@ pub unsafe fn ldu_global_b64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.b8")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -369,9 +353,7 @@ pub unsafe fn ldu_global_b8(a: Global<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.f32")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -397,9 +379,7 @@ pub unsafe fn ldu_global_f32(a: Global<impl Sized>) -> f32 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.f64")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -425,9 +405,7 @@ pub unsafe fn ldu_global_f64(a: Global<impl Sized>) -> f64 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.s16")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -453,9 +431,7 @@ pub unsafe fn ldu_global_s16(a: Global<impl Sized>) -> i16 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.s32")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -481,9 +457,7 @@ pub unsafe fn ldu_global_s32(a: Global<impl Sized>) -> i32 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.s64")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -509,9 +483,7 @@ pub unsafe fn ldu_global_s64(a: Global<impl Sized>) -> i64 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.s8")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -537,9 +509,7 @@ pub unsafe fn ldu_global_s8(a: Global<impl Sized>) -> i8 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.u16")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -565,9 +535,7 @@ pub unsafe fn ldu_global_u16(a: Global<impl Sized>) -> u16 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.u32")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -593,9 +561,7 @@ pub unsafe fn ldu_global_u32(a: Global<impl Sized>) -> u32 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.u64")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -621,9 +587,7 @@ pub unsafe fn ldu_global_u64(a: Global<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.u8")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -649,9 +613,7 @@ pub unsafe fn ldu_global_u8(a: Global<impl Sized>) -> u8 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.s16")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -677,9 +639,7 @@ pub unsafe fn ldu_s16(a: *const impl Sized) -> i16 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.s32")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -705,9 +665,7 @@ pub unsafe fn ldu_s32(a: *const impl Sized) -> i32 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.s64")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -733,9 +691,7 @@ pub unsafe fn ldu_s64(a: *const impl Sized) -> i64 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.s8")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -761,9 +717,7 @@ pub unsafe fn ldu_s8(a: *const impl Sized) -> i8 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.u16")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -789,9 +743,7 @@ pub unsafe fn ldu_u16(a: *const impl Sized) -> u16 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.u32")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -817,9 +769,7 @@ pub unsafe fn ldu_u32(a: *const impl Sized) -> u32 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.u64")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -845,9 +795,7 @@ pub unsafe fn ldu_u64(a: *const impl Sized) -> u64 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.u8")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -873,9 +821,7 @@ pub unsafe fn ldu_u8(a: *const impl Sized) -> u8 {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.v2.b16")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -901,9 +847,7 @@ pub unsafe fn ldu_global_v2_b16(a: Global<impl Sized>) -> [u16; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.v2.b32")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -929,9 +873,7 @@ pub unsafe fn ldu_global_v2_b32(a: Global<impl Sized>) -> [u32; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.v2.b64")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -957,9 +899,7 @@ pub unsafe fn ldu_global_v2_b64(a: Global<impl Sized>) -> [u64; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.v2.b8")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -985,9 +925,7 @@ pub unsafe fn ldu_global_v2_b8(a: Global<impl Sized>) -> [u8; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.v2.f32")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1013,9 +951,7 @@ pub unsafe fn ldu_global_v2_f32(a: Global<impl Sized>) -> [f32; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.v2.f64")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1041,9 +977,7 @@ pub unsafe fn ldu_global_v2_f64(a: Global<impl Sized>) -> [f64; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.v2.s16")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1069,9 +1003,7 @@ pub unsafe fn ldu_global_v2_s16(a: Global<impl Sized>) -> [i16; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.v2.s32")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1097,9 +1029,7 @@ pub unsafe fn ldu_global_v2_s32(a: Global<impl Sized>) -> [i32; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.v2.s64")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1125,9 +1055,7 @@ pub unsafe fn ldu_global_v2_s64(a: Global<impl Sized>) -> [i64; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.v2.s8")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1153,9 +1081,7 @@ pub unsafe fn ldu_global_v2_s8(a: Global<impl Sized>) -> [i8; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.v2.u16")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1181,9 +1107,7 @@ pub unsafe fn ldu_global_v2_u16(a: Global<impl Sized>) -> [u16; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.v2.u32")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1209,9 +1133,7 @@ pub unsafe fn ldu_global_v2_u32(a: Global<impl Sized>) -> [u32; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.v2.u64")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1237,9 +1159,7 @@ pub unsafe fn ldu_global_v2_u64(a: Global<impl Sized>) -> [u64; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.v2.u8")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1264,9 +1184,7 @@ pub unsafe fn ldu_global_v2_u8(a: Global<impl Sized>) -> [u8; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.v4.b16")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1292,9 +1210,7 @@ pub unsafe fn ldu_global_v4_b16(a: Global<impl Sized>) -> [u16; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.v4.b32")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1320,9 +1236,7 @@ pub unsafe fn ldu_global_v4_b32(a: Global<impl Sized>) -> [u32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.v4.b8")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1348,9 +1262,7 @@ pub unsafe fn ldu_global_v4_b8(a: Global<impl Sized>) -> [u8; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.v4.f32")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1375,9 +1287,7 @@ pub unsafe fn ldu_global_v4_f32(a: Global<impl Sized>) -> [f32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.v4.s16")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1403,9 +1313,7 @@ pub unsafe fn ldu_global_v4_s16(a: Global<impl Sized>) -> [i16; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.v4.s32")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1431,9 +1339,7 @@ pub unsafe fn ldu_global_v4_s32(a: Global<impl Sized>) -> [i32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.v4.s8")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1458,9 +1364,7 @@ pub unsafe fn ldu_global_v4_s8(a: Global<impl Sized>) -> [i8; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.v4.u16")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1486,9 +1390,7 @@ pub unsafe fn ldu_global_v4_u16(a: Global<impl Sized>) -> [u16; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.v4.u32")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1514,9 +1416,7 @@ pub unsafe fn ldu_global_v4_u32(a: Global<impl Sized>) -> [u32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.global.v4.u8")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1542,9 +1442,7 @@ pub unsafe fn ldu_global_v4_u8(a: Global<impl Sized>) -> [u8; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.v2.b16")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1570,9 +1468,7 @@ pub unsafe fn ldu_v2_b16(a: *const impl Sized) -> [u16; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.v2.b32")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1598,9 +1494,7 @@ pub unsafe fn ldu_v2_b32(a: *const impl Sized) -> [u32; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.v2.b64")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1626,9 +1520,7 @@ pub unsafe fn ldu_v2_b64(a: *const impl Sized) -> [u64; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.v2.b8")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1654,9 +1546,7 @@ pub unsafe fn ldu_v2_b8(a: *const impl Sized) -> [u8; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.v2.f32")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1682,9 +1572,7 @@ pub unsafe fn ldu_v2_f32(a: *const impl Sized) -> [f32; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.v2.f64")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1710,9 +1598,7 @@ pub unsafe fn ldu_v2_f64(a: *const impl Sized) -> [f64; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.v2.s16")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1738,9 +1624,7 @@ pub unsafe fn ldu_v2_s16(a: *const impl Sized) -> [i16; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.v2.s32")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1766,9 +1650,7 @@ pub unsafe fn ldu_v2_s32(a: *const impl Sized) -> [i32; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.v2.s64")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1794,9 +1676,7 @@ pub unsafe fn ldu_v2_s64(a: *const impl Sized) -> [i64; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.v2.s8")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1822,9 +1702,7 @@ pub unsafe fn ldu_v2_s8(a: *const impl Sized) -> [i8; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.v2.u16")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1850,9 +1728,7 @@ pub unsafe fn ldu_v2_u16(a: *const impl Sized) -> [u16; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.v2.u32")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1878,9 +1754,7 @@ pub unsafe fn ldu_v2_u32(a: *const impl Sized) -> [u32; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.v2.u64")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1906,9 +1780,7 @@ pub unsafe fn ldu_v2_u64(a: *const impl Sized) -> [u64; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.v2.u8")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1933,9 +1805,7 @@ pub unsafe fn ldu_v2_u8(a: *const impl Sized) -> [u8; 2] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.v4.b16")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1961,9 +1831,7 @@ pub unsafe fn ldu_v4_b16(a: *const impl Sized) -> [u16; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.v4.b32")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -1989,9 +1857,7 @@ pub unsafe fn ldu_v4_b32(a: *const impl Sized) -> [u32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.v4.b8")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -2017,9 +1883,7 @@ pub unsafe fn ldu_v4_b8(a: *const impl Sized) -> [u8; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.v4.f32")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -2044,9 +1908,7 @@ pub unsafe fn ldu_v4_f32(a: *const impl Sized) -> [f32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.v4.s16")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -2072,9 +1934,7 @@ pub unsafe fn ldu_v4_s16(a: *const impl Sized) -> [i16; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.v4.s32")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -2100,9 +1960,7 @@ pub unsafe fn ldu_v4_s32(a: *const impl Sized) -> [i32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.v4.s8")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -2127,9 +1985,7 @@ pub unsafe fn ldu_v4_s8(a: *const impl Sized) -> [i8; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.v4.u16")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -2155,9 +2011,7 @@ pub unsafe fn ldu_v4_u16(a: *const impl Sized) -> [u16; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.v4.u32")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]
@@ -2183,9 +2037,7 @@ pub unsafe fn ldu_v4_u32(a: *const impl Sized) -> [u32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be valid for reading the whole result, and aligned to its size.
-/// - Nothing may write that memory while the kernel runs.
-/// - `a` must be the same global address in every thread of the warp.
+#[doc = safety_1!()]
 #[doc(alias = "ldu.v4.u8")]
 #[cfg_attr(lacks = "sm20_ptx20_convergent", unavailable(sm20_ptx20_convergent))]
 #[inline(always)]

@@ -146,7 +146,45 @@ macro_rules! manual_9_7_15_16_21 {
 macro_rules! safety_1 {
     () => { concat!(
         "- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n",
+        "- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.\n",
+    ) };
+}
+
+macro_rules! safety_2 {
+    () => { concat!(
+        "- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n",
+        "- Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.\n",
+        "- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.\n",
+    ) };
+}
+
+macro_rules! safety_3 {
+    () => { concat!(
+        "- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n",
+        "- `state` must come from an arrival at this mbarrier, in its current phase or the one before.\n",
+    ) };
+}
+
+macro_rules! safety_4 {
+    () => { concat!(
+        "- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n",
+        "- `state` must come from an arrival at this mbarrier, in its current phase or the one before.\n",
+        "- The report must not be used unless `waitComplete` is true.\n",
+    ) };
+}
+
+macro_rules! safety_5 {
+    () => { concat!(
+        "- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n",
         "- `phaseParity` must be 0 or 1, and stand for the current phase or the one before.\n",
+    ) };
+}
+
+macro_rules! safety_6 {
+    () => { concat!(
+        "- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n",
+        "- `phaseParity` must be 0 or 1, and stand for the current phase or the one before.\n",
+        "- The report must not be used unless `waitComplete` is true.\n",
     ) };
 }
 
@@ -1266,8 +1304,7 @@ pub unsafe fn mbarrier_complete_tx_shared_cluster_multicast_cluster_32b_b64(addr
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive.b64")]
 #[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
 #[inline(always)]
@@ -1290,8 +1327,7 @@ pub unsafe fn mbarrier_arrive_b64(addr: *const impl Sized) -> u64 {
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -1315,8 +1351,7 @@ pub unsafe fn mbarrier_arrive_b64_count(addr: *const impl Sized, count: u32) -> 
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -1339,8 +1374,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cluster_b64(addr: *const impl Sized) -> u6
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -1364,8 +1398,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cluster_b64_count(addr: *const impl Sized,
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -1388,8 +1421,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cluster_shared_b64(addr: Shared<impl Sized
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -1413,8 +1445,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cluster_shared_b64_count(addr: Shared<impl
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive.relaxed.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -1437,8 +1468,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cluster_shared_cta_b64(addr: Shared<impl S
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive.relaxed.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -1462,8 +1492,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cluster_shared_cta_b64_count(addr: Shared<
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -1486,8 +1515,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cta_b64(addr: *const impl Sized) -> u64 {
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -1511,8 +1539,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cta_b64_count(addr: *const impl Sized, cou
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -1535,8 +1562,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cta_shared_b64(addr: Shared<impl Sized>) -
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -1560,8 +1586,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cta_shared_b64_count(addr: Shared<impl Siz
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive.relaxed.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -1584,8 +1609,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cta_shared_cta_b64(addr: Shared<impl Sized
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive.relaxed.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -1609,8 +1633,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cta_shared_cta_b64_count(addr: Shared<impl
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive.release.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -1633,8 +1656,7 @@ pub unsafe fn mbarrier_arrive_release_cluster_b64(addr: *const impl Sized) -> u6
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive.release.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -1658,8 +1680,7 @@ pub unsafe fn mbarrier_arrive_release_cluster_b64_count(addr: *const impl Sized,
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive.release.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -1682,8 +1703,7 @@ pub unsafe fn mbarrier_arrive_release_cluster_shared_b64(addr: Shared<impl Sized
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive.release.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -1707,8 +1727,7 @@ pub unsafe fn mbarrier_arrive_release_cluster_shared_b64_count(addr: Shared<impl
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive.release.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -1731,8 +1750,7 @@ pub unsafe fn mbarrier_arrive_release_cluster_shared_cta_b64(addr: Shared<impl S
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive.release.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -1756,8 +1774,7 @@ pub unsafe fn mbarrier_arrive_release_cluster_shared_cta_b64_count(addr: Shared<
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive.release.cta.b64")]
 #[cfg_attr(lacks = "sm80_ptx80", unavailable(sm80_ptx80))]
 #[inline(always)]
@@ -1780,8 +1797,7 @@ pub unsafe fn mbarrier_arrive_release_cta_b64(addr: *const impl Sized) -> u64 {
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive.release.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -1805,8 +1821,7 @@ pub unsafe fn mbarrier_arrive_release_cta_b64_count(addr: *const impl Sized, cou
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive.release.cta.shared.b64")]
 #[cfg_attr(lacks = "sm80_ptx80", unavailable(sm80_ptx80))]
 #[inline(always)]
@@ -1829,8 +1844,7 @@ pub unsafe fn mbarrier_arrive_release_cta_shared_b64(addr: Shared<impl Sized>) -
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive.release.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -1854,8 +1868,7 @@ pub unsafe fn mbarrier_arrive_release_cta_shared_b64_count(addr: Shared<impl Siz
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive.release.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm80_ptx80", unavailable(sm80_ptx80))]
 #[inline(always)]
@@ -1878,8 +1891,7 @@ pub unsafe fn mbarrier_arrive_release_cta_shared_cta_b64(addr: Shared<impl Sized
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive.release.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -1903,8 +1915,7 @@ pub unsafe fn mbarrier_arrive_release_cta_shared_cta_b64_count(addr: Shared<impl
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive.shared.b64")]
 #[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
 #[inline(always)]
@@ -1927,8 +1938,7 @@ pub unsafe fn mbarrier_arrive_shared_b64(addr: Shared<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -1952,8 +1962,7 @@ pub unsafe fn mbarrier_arrive_shared_b64_count(addr: Shared<impl Sized>, count: 
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive.shared::cta.b64")]
 #[cfg_attr(lacks = "sm80_ptx78", unavailable(sm80_ptx78))]
 #[inline(always)]
@@ -1976,8 +1985,7 @@ pub unsafe fn mbarrier_arrive_shared_cta_b64(addr: Shared<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -2045,9 +2053,7 @@ pub unsafe fn mbarrier_arrive_b64_sink_count(addr: *const impl Sized, count: u32
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -2068,9 +2074,7 @@ pub unsafe fn mbarrier_arrive_multicast_cluster_32b_b64(addr: *const impl Sized,
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -2136,9 +2140,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cluster_b64_sink_count(addr: *const impl S
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive.relaxed.cluster.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -2159,9 +2161,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cluster_multicast_cluster_32b_b64(addr: *c
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive.relaxed.cluster.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -2227,9 +2227,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cluster_shared_cluster_b64_count(addr: Sha
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive.relaxed.cluster.shared::cluster.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -2250,9 +2248,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cluster_shared_cluster_multicast_cluster_3
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive.relaxed.cluster.shared::cluster.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -2318,9 +2314,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cta_b64_sink_count(addr: *const impl Sized
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive.relaxed.cta.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -2341,9 +2335,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cta_multicast_cluster_32b_b64(addr: *const
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive.relaxed.cta.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -2409,9 +2401,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cta_shared_cluster_b64_count(addr: SharedC
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive.relaxed.cta.shared::cluster.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -2432,9 +2422,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cta_shared_cluster_multicast_cluster_32b_b
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive.relaxed.cta.shared::cluster.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -2500,9 +2488,7 @@ pub unsafe fn mbarrier_arrive_release_cluster_b64_sink_count(addr: *const impl S
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive.release.cluster.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -2523,9 +2509,7 @@ pub unsafe fn mbarrier_arrive_release_cluster_multicast_cluster_32b_b64(addr: *c
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive.release.cluster.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -2591,9 +2575,7 @@ pub unsafe fn mbarrier_arrive_release_cluster_shared_cluster_b64_count(addr: Sha
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive.release.cluster.shared::cluster.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -2614,9 +2596,7 @@ pub unsafe fn mbarrier_arrive_release_cluster_shared_cluster_multicast_cluster_3
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive.release.cluster.shared::cluster.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -2682,9 +2662,7 @@ pub unsafe fn mbarrier_arrive_release_cta_b64_sink_count(addr: *const impl Sized
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive.release.cta.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -2705,9 +2683,7 @@ pub unsafe fn mbarrier_arrive_release_cta_multicast_cluster_32b_b64(addr: *const
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive.release.cta.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -2773,9 +2749,7 @@ pub unsafe fn mbarrier_arrive_release_cta_shared_cluster_b64_count(addr: SharedC
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive.release.cta.shared::cluster.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -2796,9 +2770,7 @@ pub unsafe fn mbarrier_arrive_release_cta_shared_cluster_multicast_cluster_32b_b
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive.release.cta.shared::cluster.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -2864,9 +2836,7 @@ pub unsafe fn mbarrier_arrive_shared_cluster_b64_count(addr: SharedCluster<impl 
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -2887,9 +2857,7 @@ pub unsafe fn mbarrier_arrive_shared_cluster_multicast_cluster_32b_b64(addr: Sha
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -3937,8 +3905,7 @@ pub unsafe fn mbarrier_arrive_nocomplete_shared_cta_b64(addr: Shared<impl Sized>
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive_drop.b64")]
 #[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
 #[inline(always)]
@@ -3961,8 +3928,7 @@ pub unsafe fn mbarrier_arrive_drop_b64(addr: *const impl Sized) -> u64 {
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive_drop.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -3986,8 +3952,7 @@ pub unsafe fn mbarrier_arrive_drop_b64_count(addr: *const impl Sized, count: u32
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive_drop.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -4010,8 +3975,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cluster_b64(addr: *const impl Sized) 
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive_drop.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -4035,8 +3999,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cluster_b64_count(addr: *const impl S
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive_drop.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -4059,8 +4022,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cluster_shared_b64(addr: Shared<impl 
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive_drop.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -4084,8 +4046,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cluster_shared_b64_count(addr: Shared
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive_drop.relaxed.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -4108,8 +4069,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cluster_shared_cta_b64(addr: Shared<i
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive_drop.relaxed.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -4133,8 +4093,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cluster_shared_cta_b64_count(addr: Sh
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive_drop.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -4157,8 +4116,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cta_b64(addr: *const impl Sized) -> u
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive_drop.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -4182,8 +4140,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cta_b64_count(addr: *const impl Sized
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive_drop.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -4206,8 +4163,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cta_shared_b64(addr: Shared<impl Size
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive_drop.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -4231,8 +4187,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cta_shared_b64_count(addr: Shared<imp
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive_drop.relaxed.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -4255,8 +4210,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cta_shared_cta_b64(addr: Shared<impl 
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive_drop.relaxed.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -4280,8 +4234,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cta_shared_cta_b64_count(addr: Shared
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive_drop.release.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -4304,8 +4257,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cluster_b64(addr: *const impl Sized) 
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive_drop.release.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -4329,8 +4281,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cluster_b64_count(addr: *const impl S
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive_drop.release.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -4353,8 +4304,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cluster_shared_b64(addr: Shared<impl 
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive_drop.release.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -4378,8 +4328,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cluster_shared_b64_count(addr: Shared
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive_drop.release.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -4402,8 +4351,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cluster_shared_cta_b64(addr: Shared<i
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive_drop.release.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -4427,8 +4375,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cluster_shared_cta_b64_count(addr: Sh
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive_drop.release.cta.b64")]
 #[cfg_attr(lacks = "sm80_ptx80", unavailable(sm80_ptx80))]
 #[inline(always)]
@@ -4451,8 +4398,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cta_b64(addr: *const impl Sized) -> u
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive_drop.release.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -4476,8 +4422,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cta_b64_count(addr: *const impl Sized
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive_drop.release.cta.shared.b64")]
 #[cfg_attr(lacks = "sm80_ptx80", unavailable(sm80_ptx80))]
 #[inline(always)]
@@ -4500,8 +4445,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cta_shared_b64(addr: Shared<impl Size
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive_drop.release.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -4525,8 +4469,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cta_shared_b64_count(addr: Shared<imp
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive_drop.release.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm80_ptx80", unavailable(sm80_ptx80))]
 #[inline(always)]
@@ -4549,8 +4492,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cta_shared_cta_b64(addr: Shared<impl 
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive_drop.release.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -4574,8 +4516,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cta_shared_cta_b64_count(addr: Shared
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive_drop.shared.b64")]
 #[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
 #[inline(always)]
@@ -4598,8 +4539,7 @@ pub unsafe fn mbarrier_arrive_drop_shared_b64(addr: Shared<impl Sized>) -> u64 {
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive_drop.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -4623,8 +4563,7 @@ pub unsafe fn mbarrier_arrive_drop_shared_b64_count(addr: Shared<impl Sized>, co
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive_drop.shared::cta.b64")]
 #[cfg_attr(lacks = "sm80_ptx78", unavailable(sm80_ptx78))]
 #[inline(always)]
@@ -4647,8 +4586,7 @@ pub unsafe fn mbarrier_arrive_drop_shared_cta_b64(addr: Shared<impl Sized>) -> u
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_1!()]
 #[doc(alias = "mbarrier.arrive_drop.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -4716,9 +4654,7 @@ pub unsafe fn mbarrier_arrive_drop_b64_sink_count(addr: *const impl Sized, count
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive_drop.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -4739,9 +4675,7 @@ pub unsafe fn mbarrier_arrive_drop_multicast_cluster_32b_b64(addr: *const impl S
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive_drop.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -4807,9 +4741,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cluster_b64_sink_count(addr: *const i
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive_drop.relaxed.cluster.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -4830,9 +4762,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cluster_multicast_cluster_32b_b64(add
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive_drop.relaxed.cluster.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -4898,9 +4828,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cluster_shared_cluster_b64_count(addr
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive_drop.relaxed.cluster.shared::cluster.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -4921,9 +4849,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cluster_shared_cluster_multicast_clus
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive_drop.relaxed.cluster.shared::cluster.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -4989,9 +4915,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cta_b64_sink_count(addr: *const impl 
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive_drop.relaxed.cta.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -5012,9 +4936,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cta_multicast_cluster_32b_b64(addr: *
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive_drop.relaxed.cta.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -5080,9 +5002,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cta_shared_cluster_b64_count(addr: Sh
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive_drop.relaxed.cta.shared::cluster.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -5103,9 +5023,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cta_shared_cluster_multicast_cluster_
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive_drop.relaxed.cta.shared::cluster.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -5171,9 +5089,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cluster_b64_sink_count(addr: *const i
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive_drop.release.cluster.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -5194,9 +5110,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cluster_multicast_cluster_32b_b64(add
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive_drop.release.cluster.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -5262,9 +5176,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cluster_shared_cluster_b64_count(addr
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive_drop.release.cluster.shared::cluster.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -5285,9 +5197,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cluster_shared_cluster_multicast_clus
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive_drop.release.cluster.shared::cluster.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -5353,9 +5263,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cta_b64_sink_count(addr: *const impl 
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive_drop.release.cta.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -5376,9 +5284,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cta_multicast_cluster_32b_b64(addr: *
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive_drop.release.cta.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -5444,9 +5350,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cta_shared_cluster_b64_count(addr: Sh
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive_drop.release.cta.shared::cluster.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -5467,9 +5371,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cta_shared_cluster_multicast_cluster_
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive_drop.release.cta.shared::cluster.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -5535,9 +5437,7 @@ pub unsafe fn mbarrier_arrive_drop_shared_cluster_b64_count(addr: SharedCluster<
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -5558,9 +5458,7 @@ pub unsafe fn mbarrier_arrive_drop_shared_cluster_multicast_cluster_32b_b64(addr
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.
-/// - Every CTA in `ctaMask` must be running, with such an mbarrier at the offset of `addr`.
-/// - The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.
+#[doc = safety_2!()]
 #[doc(alias = "mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -6607,8 +6505,7 @@ pub unsafe fn mbarrier_arrive_drop_nocomplete_shared_cta_b64(addr: Shared<impl S
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.test_wait.acquire.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -6631,8 +6528,7 @@ pub unsafe fn mbarrier_test_wait_acquire_cluster_b64(addr: *const impl Sized, st
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.test_wait.acquire.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -6655,8 +6551,7 @@ pub unsafe fn mbarrier_test_wait_acquire_cluster_shared_b64(addr: Shared<impl Si
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.test_wait.acquire.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -6679,8 +6574,7 @@ pub unsafe fn mbarrier_test_wait_acquire_cluster_shared_cta_b64(addr: Shared<imp
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.test_wait.acquire.cta.b64")]
 #[cfg_attr(lacks = "sm80_ptx80", unavailable(sm80_ptx80))]
 #[inline(always)]
@@ -6703,8 +6597,7 @@ pub unsafe fn mbarrier_test_wait_acquire_cta_b64(addr: *const impl Sized, state:
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.test_wait.acquire.cta.shared.b64")]
 #[cfg_attr(lacks = "sm80_ptx80", unavailable(sm80_ptx80))]
 #[inline(always)]
@@ -6727,8 +6620,7 @@ pub unsafe fn mbarrier_test_wait_acquire_cta_shared_b64(addr: Shared<impl Sized>
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.test_wait.acquire.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm80_ptx80", unavailable(sm80_ptx80))]
 #[inline(always)]
@@ -6752,8 +6644,7 @@ pub unsafe fn mbarrier_test_wait_acquire_cta_shared_cta_b64(addr: Shared<impl Si
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.test_wait.b64")]
 #[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
 #[inline(always)]
@@ -6776,8 +6667,7 @@ pub unsafe fn mbarrier_test_wait_b64(addr: *const impl Sized, state: u64) -> boo
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.acquire.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -6800,8 +6690,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cluster_b64(addr: *c
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.acquire.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -6824,8 +6713,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cluster_shared_b64(a
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.acquire.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -6848,8 +6736,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cluster_shared_cta_b
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.acquire.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -6872,8 +6759,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cta_b64(addr: *const
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.acquire.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -6896,8 +6782,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cta_shared_b64(addr:
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.acquire.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -6920,8 +6805,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cta_shared_cta_b64(a
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -6944,8 +6828,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_b64(addr: *const impl Sized,
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -6968,8 +6851,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cluster_b64(addr: *c
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -6992,8 +6874,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cluster_shared_b64(a
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.relaxed.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -7016,8 +6897,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cluster_shared_cta_b
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -7040,8 +6920,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cta_b64(addr: *const
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -7064,8 +6943,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cta_shared_b64(addr:
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.relaxed.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -7088,8 +6966,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cta_shared_cta_b64(a
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -7112,8 +6989,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_shared_b64(addr: Shared<impl
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -7136,8 +7012,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_shared_cta_b64(addr: Shared<
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.test_wait.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -7160,8 +7035,7 @@ pub unsafe fn mbarrier_test_wait_relaxed_cluster_b64(addr: *const impl Sized, st
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.test_wait.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -7184,8 +7058,7 @@ pub unsafe fn mbarrier_test_wait_relaxed_cluster_shared_b64(addr: Shared<impl Si
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.test_wait.relaxed.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -7208,8 +7081,7 @@ pub unsafe fn mbarrier_test_wait_relaxed_cluster_shared_cta_b64(addr: Shared<imp
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.test_wait.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -7232,8 +7104,7 @@ pub unsafe fn mbarrier_test_wait_relaxed_cta_b64(addr: *const impl Sized, state:
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.test_wait.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -7256,8 +7127,7 @@ pub unsafe fn mbarrier_test_wait_relaxed_cta_shared_b64(addr: Shared<impl Sized>
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.test_wait.relaxed.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -7281,8 +7151,7 @@ pub unsafe fn mbarrier_test_wait_relaxed_cta_shared_cta_b64(addr: Shared<impl Si
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.test_wait.shared.b64")]
 #[cfg_attr(lacks = "sm80_ptx70", unavailable(sm80_ptx70))]
 #[inline(always)]
@@ -7306,8 +7175,7 @@ pub unsafe fn mbarrier_test_wait_shared_b64(addr: Shared<impl Sized>, state: u64
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.test_wait.shared::cta.b64")]
 #[cfg_attr(lacks = "sm80_ptx78", unavailable(sm80_ptx78))]
 #[inline(always)]
@@ -7330,9 +7198,7 @@ pub unsafe fn mbarrier_test_wait_shared_cta_b64(addr: Shared<impl Sized>, state:
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.acquire.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -7356,9 +7222,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cluster_b64_pred(add
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.acquire.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -7383,9 +7247,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cluster_b64_pred_rep
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.acquire.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -7409,9 +7271,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cluster_shared_b64_p
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.acquire.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -7436,9 +7296,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cluster_shared_b64_p
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.acquire.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -7462,9 +7320,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cluster_shared_cta_b
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.acquire.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -7489,9 +7345,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cluster_shared_cta_b
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.acquire.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -7515,9 +7369,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cta_b64_pred(addr: *
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.acquire.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -7542,9 +7394,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cta_b64_pred_report(
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.acquire.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -7568,9 +7418,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cta_shared_b64_pred(
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.acquire.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -7595,9 +7443,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cta_shared_b64_pred_
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.acquire.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -7621,9 +7467,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cta_shared_cta_b64_p
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.acquire.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -7648,9 +7492,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cta_shared_cta_b64_p
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -7674,9 +7516,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_b64_pred(addr: *const impl S
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -7701,9 +7541,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_b64_pred_report(addr: *const
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -7727,9 +7565,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cluster_b64_pred(add
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -7754,9 +7590,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cluster_b64_pred_rep
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -7780,9 +7614,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cluster_shared_b64_p
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -7807,9 +7639,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cluster_shared_b64_p
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.relaxed.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -7833,9 +7663,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cluster_shared_cta_b
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.relaxed.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -7860,9 +7688,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cluster_shared_cta_b
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -7886,9 +7712,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cta_b64_pred(addr: *
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -7913,9 +7737,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cta_b64_pred_report(
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -7939,9 +7761,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cta_shared_b64_pred(
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -7966,9 +7786,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cta_shared_b64_pred_
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.relaxed.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -7992,9 +7810,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cta_shared_cta_b64_p
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.relaxed.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8019,9 +7835,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cta_shared_cta_b64_p
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8045,9 +7859,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_shared_b64_pred(addr: Shared
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8072,9 +7884,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_shared_b64_pred_report(addr:
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8098,9 +7908,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_shared_cta_b64_pred(addr: Sh
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.test_wait.phase_type::primary.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8125,7 +7933,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_shared_cta_b64_pred_report(a
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.acquire.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -8148,7 +7956,7 @@ pub unsafe fn mbarrier_test_wait_parity_acquire_cluster_b64(addr: *const impl Si
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.acquire.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -8171,7 +7979,7 @@ pub unsafe fn mbarrier_test_wait_parity_acquire_cluster_shared_b64(addr: Shared<
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.acquire.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -8194,7 +8002,7 @@ pub unsafe fn mbarrier_test_wait_parity_acquire_cluster_shared_cta_b64(addr: Sha
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.acquire.cta.b64")]
 #[cfg_attr(lacks = "sm80_ptx80", unavailable(sm80_ptx80))]
 #[inline(always)]
@@ -8217,7 +8025,7 @@ pub unsafe fn mbarrier_test_wait_parity_acquire_cta_b64(addr: *const impl Sized,
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.acquire.cta.shared.b64")]
 #[cfg_attr(lacks = "sm80_ptx80", unavailable(sm80_ptx80))]
 #[inline(always)]
@@ -8240,7 +8048,7 @@ pub unsafe fn mbarrier_test_wait_parity_acquire_cta_shared_b64(addr: Shared<impl
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.acquire.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm80_ptx80", unavailable(sm80_ptx80))]
 #[inline(always)]
@@ -8264,7 +8072,7 @@ pub unsafe fn mbarrier_test_wait_parity_acquire_cta_shared_cta_b64(addr: Shared<
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.b64")]
 #[cfg_attr(lacks = "sm80_ptx71", unavailable(sm80_ptx71))]
 #[inline(always)]
@@ -8287,7 +8095,7 @@ pub unsafe fn mbarrier_test_wait_parity_b64(addr: *const impl Sized, phase_parit
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::conditional.acquire.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8310,7 +8118,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_conditional_acquire_cluster_b
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::conditional.acquire.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8333,7 +8141,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_conditional_acquire_cluster_s
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::conditional.acquire.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8356,7 +8164,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_conditional_acquire_cluster_s
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::conditional.acquire.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8379,7 +8187,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_conditional_acquire_cta_b64(a
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::conditional.acquire.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8402,7 +8210,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_conditional_acquire_cta_share
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::conditional.acquire.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8425,7 +8233,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_conditional_acquire_cta_share
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::conditional.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8448,7 +8256,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_conditional_b64(addr: *const 
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::conditional.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8471,7 +8279,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_conditional_relaxed_cluster_b
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::conditional.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8494,7 +8302,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_conditional_relaxed_cluster_s
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::conditional.relaxed.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8517,7 +8325,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_conditional_relaxed_cluster_s
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::conditional.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8540,7 +8348,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_conditional_relaxed_cta_b64(a
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::conditional.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8563,7 +8371,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_conditional_relaxed_cta_share
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::conditional.relaxed.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8586,7 +8394,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_conditional_relaxed_cta_share
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::conditional.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8609,7 +8417,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_conditional_shared_b64(addr: 
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::conditional.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8632,7 +8440,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_conditional_shared_cta_b64(ad
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.acquire.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8655,7 +8463,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cluster_b64(a
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.acquire.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8678,7 +8486,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cluster_share
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.acquire.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8701,7 +8509,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cluster_share
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.acquire.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8724,7 +8532,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cta_b64(addr:
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.acquire.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8747,7 +8555,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cta_shared_b6
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.acquire.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8770,7 +8578,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cta_shared_ct
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8793,7 +8601,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_b64(addr: *const impl
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8816,7 +8624,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cluster_b64(a
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8839,7 +8647,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cluster_share
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.relaxed.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8862,7 +8670,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cluster_share
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8885,7 +8693,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cta_b64(addr:
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8908,7 +8716,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cta_shared_b6
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.relaxed.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8931,7 +8739,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cta_shared_ct
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8954,7 +8762,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_shared_b64(addr: Shar
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -8977,7 +8785,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_shared_cta_b64(addr: 
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -9000,7 +8808,7 @@ pub unsafe fn mbarrier_test_wait_parity_relaxed_cluster_b64(addr: *const impl Si
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -9023,7 +8831,7 @@ pub unsafe fn mbarrier_test_wait_parity_relaxed_cluster_shared_b64(addr: Shared<
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.relaxed.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -9046,7 +8854,7 @@ pub unsafe fn mbarrier_test_wait_parity_relaxed_cluster_shared_cta_b64(addr: Sha
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -9069,7 +8877,7 @@ pub unsafe fn mbarrier_test_wait_parity_relaxed_cta_b64(addr: *const impl Sized,
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -9092,7 +8900,7 @@ pub unsafe fn mbarrier_test_wait_parity_relaxed_cta_shared_b64(addr: Shared<impl
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.relaxed.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -9116,7 +8924,7 @@ pub unsafe fn mbarrier_test_wait_parity_relaxed_cta_shared_cta_b64(addr: Shared<
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.shared.b64")]
 #[cfg_attr(lacks = "sm80_ptx71", unavailable(sm80_ptx71))]
 #[inline(always)]
@@ -9140,7 +8948,7 @@ pub unsafe fn mbarrier_test_wait_parity_shared_b64(addr: Shared<impl Sized>, pha
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.test_wait.parity.shared::cta.b64")]
 #[cfg_attr(lacks = "sm80_ptx78", unavailable(sm80_ptx78))]
 #[inline(always)]
@@ -9163,9 +8971,7 @@ pub unsafe fn mbarrier_test_wait_parity_shared_cta_b64(addr: Shared<impl Sized>,
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.acquire.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -9189,9 +8995,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cluster_b64_p
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.acquire.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -9216,9 +9020,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cluster_b64_p
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.acquire.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -9242,9 +9044,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cluster_share
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.acquire.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -9269,9 +9069,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cluster_share
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.acquire.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -9295,9 +9093,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cluster_share
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.acquire.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -9322,9 +9118,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cluster_share
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.acquire.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -9348,9 +9142,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cta_b64_pred(
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.acquire.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -9375,9 +9167,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cta_b64_pred_
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.acquire.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -9401,9 +9191,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cta_shared_b6
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.acquire.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -9428,9 +9216,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cta_shared_b6
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.acquire.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -9454,9 +9240,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cta_shared_ct
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.acquire.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -9481,9 +9265,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cta_shared_ct
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -9507,9 +9289,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_b64_pred(addr: *const
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -9534,9 +9314,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_b64_pred_report(addr:
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -9560,9 +9338,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cluster_b64_p
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -9587,9 +9363,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cluster_b64_p
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -9613,9 +9387,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cluster_share
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -9640,9 +9412,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cluster_share
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.relaxed.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -9666,9 +9436,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cluster_share
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.relaxed.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -9693,9 +9461,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cluster_share
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -9719,9 +9485,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cta_b64_pred(
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -9746,9 +9510,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cta_b64_pred_
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -9772,9 +9534,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cta_shared_b6
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -9799,9 +9559,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cta_shared_b6
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.relaxed.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -9825,9 +9583,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cta_shared_ct
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.relaxed.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -9852,9 +9608,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cta_shared_ct
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -9878,9 +9632,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_shared_b64_pred(addr:
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -9905,9 +9657,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_shared_b64_pred_repor
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -9931,9 +9681,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_shared_cta_b64_pred(a
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -9958,8 +9706,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_shared_cta_b64_pred_r
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.acquire.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -9982,8 +9729,7 @@ pub unsafe fn mbarrier_try_wait_acquire_cluster_b64(addr: *const impl Sized, sta
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.acquire.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -10006,8 +9752,7 @@ pub unsafe fn mbarrier_try_wait_acquire_cluster_b64_timed(addr: *const impl Size
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.acquire.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -10030,8 +9775,7 @@ pub unsafe fn mbarrier_try_wait_acquire_cluster_shared_b64(addr: Shared<impl Siz
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.acquire.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -10054,8 +9798,7 @@ pub unsafe fn mbarrier_try_wait_acquire_cluster_shared_b64_timed(addr: Shared<im
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.acquire.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -10078,8 +9821,7 @@ pub unsafe fn mbarrier_try_wait_acquire_cluster_shared_cta_b64(addr: Shared<impl
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.acquire.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -10102,8 +9844,7 @@ pub unsafe fn mbarrier_try_wait_acquire_cluster_shared_cta_b64_timed(addr: Share
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.acquire.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -10126,8 +9867,7 @@ pub unsafe fn mbarrier_try_wait_acquire_cta_b64(addr: *const impl Sized, state: 
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.acquire.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -10150,8 +9890,7 @@ pub unsafe fn mbarrier_try_wait_acquire_cta_b64_timed(addr: *const impl Sized, s
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.acquire.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -10174,8 +9913,7 @@ pub unsafe fn mbarrier_try_wait_acquire_cta_shared_b64(addr: Shared<impl Sized>,
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.acquire.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -10198,8 +9936,7 @@ pub unsafe fn mbarrier_try_wait_acquire_cta_shared_b64_timed(addr: Shared<impl S
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.acquire.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -10222,8 +9959,7 @@ pub unsafe fn mbarrier_try_wait_acquire_cta_shared_cta_b64(addr: Shared<impl Siz
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.acquire.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -10246,8 +9982,7 @@ pub unsafe fn mbarrier_try_wait_acquire_cta_shared_cta_b64_timed(addr: Shared<im
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -10270,8 +10005,7 @@ pub unsafe fn mbarrier_try_wait_b64(addr: *const impl Sized, state: u64) -> bool
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -10294,8 +10028,7 @@ pub unsafe fn mbarrier_try_wait_b64_timed(addr: *const impl Sized, state: u64, t
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -10318,8 +10051,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_b64(addr: *co
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -10342,8 +10074,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_b64_timed(add
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -10366,8 +10097,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_shared_b64(ad
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -10390,8 +10120,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_shared_b64_ti
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -10414,8 +10143,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_shared_cta_b6
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -10438,8 +10166,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_shared_cta_b6
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -10462,8 +10189,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_b64(addr: *const 
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -10486,8 +10212,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_b64_timed(addr: *
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -10510,8 +10235,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_shared_b64(addr: 
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -10534,8 +10258,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_shared_b64_timed(
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -10558,8 +10281,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_shared_cta_b64(ad
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -10582,8 +10304,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_shared_cta_b64_ti
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -10606,8 +10327,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_b64(addr: *const impl Sized, 
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -10630,8 +10350,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_b64_timed(addr: *const impl S
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -10654,8 +10373,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_b64(addr: *co
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -10678,8 +10396,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_b64_timed(add
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -10702,8 +10419,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_shared_b64(ad
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -10726,8 +10442,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_shared_b64_ti
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -10750,8 +10465,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_shared_cta_b6
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -10774,8 +10488,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_shared_cta_b6
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -10798,8 +10511,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_b64(addr: *const 
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -10822,8 +10534,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_b64_timed(addr: *
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -10846,8 +10557,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_shared_b64(addr: 
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -10870,8 +10580,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_shared_b64_timed(
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -10894,8 +10603,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_shared_cta_b64(ad
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -10918,8 +10626,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_shared_cta_b64_ti
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -10942,8 +10649,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_shared_b64(addr: Shared<impl 
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -10966,8 +10672,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_shared_b64_timed(addr: Shared
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -10990,8 +10695,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_shared_cta_b64(addr: Shared<i
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -11014,8 +10718,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_shared_cta_b64_timed(addr: Sh
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -11038,8 +10741,7 @@ pub unsafe fn mbarrier_try_wait_relaxed_cluster_b64(addr: *const impl Sized, sta
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -11062,8 +10764,7 @@ pub unsafe fn mbarrier_try_wait_relaxed_cluster_b64_timed(addr: *const impl Size
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -11086,8 +10787,7 @@ pub unsafe fn mbarrier_try_wait_relaxed_cluster_shared_b64(addr: Shared<impl Siz
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -11110,8 +10810,7 @@ pub unsafe fn mbarrier_try_wait_relaxed_cluster_shared_b64_timed(addr: Shared<im
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.relaxed.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -11134,8 +10833,7 @@ pub unsafe fn mbarrier_try_wait_relaxed_cluster_shared_cta_b64(addr: Shared<impl
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.relaxed.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -11158,8 +10856,7 @@ pub unsafe fn mbarrier_try_wait_relaxed_cluster_shared_cta_b64_timed(addr: Share
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -11182,8 +10879,7 @@ pub unsafe fn mbarrier_try_wait_relaxed_cta_b64(addr: *const impl Sized, state: 
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -11206,8 +10902,7 @@ pub unsafe fn mbarrier_try_wait_relaxed_cta_b64_timed(addr: *const impl Sized, s
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -11230,8 +10925,7 @@ pub unsafe fn mbarrier_try_wait_relaxed_cta_shared_b64(addr: Shared<impl Sized>,
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -11254,8 +10948,7 @@ pub unsafe fn mbarrier_try_wait_relaxed_cta_shared_b64_timed(addr: Shared<impl S
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.relaxed.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -11278,8 +10971,7 @@ pub unsafe fn mbarrier_try_wait_relaxed_cta_shared_cta_b64(addr: Shared<impl Siz
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.relaxed.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -11302,8 +10994,7 @@ pub unsafe fn mbarrier_try_wait_relaxed_cta_shared_cta_b64_timed(addr: Shared<im
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -11326,8 +11017,7 @@ pub unsafe fn mbarrier_try_wait_shared_b64(addr: Shared<impl Sized>, state: u64)
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -11350,8 +11040,7 @@ pub unsafe fn mbarrier_try_wait_shared_b64_timed(addr: Shared<impl Sized>, state
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -11374,8 +11063,7 @@ pub unsafe fn mbarrier_try_wait_shared_cta_b64(addr: Shared<impl Sized>, state: 
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
+#[doc = safety_3!()]
 #[doc(alias = "mbarrier.try_wait.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -11398,9 +11086,7 @@ pub unsafe fn mbarrier_try_wait_shared_cta_b64_timed(addr: Shared<impl Sized>, s
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -11424,9 +11110,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_b64_pred(addr
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -11450,9 +11134,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_b64_pred_time
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -11477,9 +11159,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_b64_pred_repo
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -11504,9 +11184,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_b64_pred_repo
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -11530,9 +11208,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_shared_b64_pr
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -11556,9 +11232,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_shared_b64_pr
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -11583,9 +11257,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_shared_b64_pr
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -11610,9 +11282,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_shared_b64_pr
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -11636,9 +11306,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_shared_cta_b6
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -11662,9 +11330,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_shared_cta_b6
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -11689,9 +11355,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_shared_cta_b6
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -11716,9 +11380,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_shared_cta_b6
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -11742,9 +11404,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_b64_pred(addr: *c
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -11768,9 +11428,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_b64_pred_timed(ad
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -11795,9 +11453,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_b64_pred_report(a
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -11822,9 +11478,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_b64_pred_report_t
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -11848,9 +11502,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_shared_b64_pred(a
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -11874,9 +11526,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_shared_b64_pred_t
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -11901,9 +11551,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_shared_b64_pred_r
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -11928,9 +11576,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_shared_b64_pred_r
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -11954,9 +11600,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_shared_cta_b64_pr
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -11980,9 +11624,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_shared_cta_b64_pr
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12007,9 +11649,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_shared_cta_b64_pr
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.acquire.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12034,9 +11674,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_shared_cta_b64_pr
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12060,9 +11698,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_b64_pred(addr: *const impl Si
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12086,9 +11722,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_b64_pred_timed(addr: *const i
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12113,9 +11747,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_b64_pred_report(addr: *const 
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12140,9 +11772,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_b64_pred_report_timed(addr: *
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12166,9 +11796,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_b64_pred(addr
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12192,9 +11820,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_b64_pred_time
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12219,9 +11845,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_b64_pred_repo
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12246,9 +11870,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_b64_pred_repo
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12272,9 +11894,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_shared_b64_pr
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12298,9 +11918,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_shared_b64_pr
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12325,9 +11943,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_shared_b64_pr
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12352,9 +11968,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_shared_b64_pr
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12378,9 +11992,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_shared_cta_b6
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12404,9 +12016,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_shared_cta_b6
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12431,9 +12041,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_shared_cta_b6
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12458,9 +12066,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_shared_cta_b6
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12484,9 +12090,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_b64_pred(addr: *c
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12510,9 +12114,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_b64_pred_timed(ad
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12537,9 +12139,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_b64_pred_report(a
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12564,9 +12164,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_b64_pred_report_t
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12590,9 +12188,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_shared_b64_pred(a
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12616,9 +12212,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_shared_b64_pred_t
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12643,9 +12237,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_shared_b64_pred_r
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12670,9 +12262,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_shared_b64_pred_r
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12696,9 +12286,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_shared_cta_b64_pr
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12722,9 +12310,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_shared_cta_b64_pr
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12749,9 +12335,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_shared_cta_b64_pr
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.relaxed.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12776,9 +12360,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_shared_cta_b64_pr
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12802,9 +12384,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_shared_b64_pred(addr: Shared<
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12828,9 +12408,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_shared_b64_pred_timed(addr: S
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12855,9 +12433,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_shared_b64_pred_report(addr: 
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12882,9 +12458,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_shared_b64_pred_report_timed(
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12908,9 +12482,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_shared_cta_b64_pred(addr: Sha
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12934,9 +12506,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_shared_cta_b64_pred_timed(add
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12961,9 +12531,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_shared_cta_b64_pred_report(ad
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `state` must come from an arrival at this mbarrier, in its current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_4!()]
 #[doc(alias = "mbarrier.try_wait.phase_type::primary.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -12988,7 +12556,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_shared_cta_b64_pred_report_ti
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.acquire.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -13011,7 +12579,7 @@ pub unsafe fn mbarrier_try_wait_parity_acquire_cluster_b64(addr: *const impl Siz
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.acquire.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -13034,7 +12602,7 @@ pub unsafe fn mbarrier_try_wait_parity_acquire_cluster_b64_timed(addr: *const im
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.acquire.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -13057,7 +12625,7 @@ pub unsafe fn mbarrier_try_wait_parity_acquire_cluster_shared_b64(addr: Shared<i
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.acquire.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -13080,7 +12648,7 @@ pub unsafe fn mbarrier_try_wait_parity_acquire_cluster_shared_b64_timed(addr: Sh
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -13103,7 +12671,7 @@ pub unsafe fn mbarrier_try_wait_parity_acquire_cluster_shared_cta_b64(addr: Shar
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -13126,7 +12694,7 @@ pub unsafe fn mbarrier_try_wait_parity_acquire_cluster_shared_cta_b64_timed(addr
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.acquire.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -13149,7 +12717,7 @@ pub unsafe fn mbarrier_try_wait_parity_acquire_cta_b64(addr: *const impl Sized, 
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.acquire.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -13172,7 +12740,7 @@ pub unsafe fn mbarrier_try_wait_parity_acquire_cta_b64_timed(addr: *const impl S
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.acquire.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -13195,7 +12763,7 @@ pub unsafe fn mbarrier_try_wait_parity_acquire_cta_shared_b64(addr: Shared<impl 
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.acquire.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -13218,7 +12786,7 @@ pub unsafe fn mbarrier_try_wait_parity_acquire_cta_shared_b64_timed(addr: Shared
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.acquire.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -13241,7 +12809,7 @@ pub unsafe fn mbarrier_try_wait_parity_acquire_cta_shared_cta_b64(addr: Shared<i
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.acquire.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -13265,7 +12833,7 @@ pub unsafe fn mbarrier_try_wait_parity_acquire_cta_shared_cta_b64_timed(addr: Sh
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -13288,7 +12856,7 @@ pub unsafe fn mbarrier_try_wait_parity_b64(addr: *const impl Sized, phase_parity
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -13311,7 +12879,7 @@ pub unsafe fn mbarrier_try_wait_parity_b64_timed(addr: *const impl Sized, phase_
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::conditional.acquire.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -13334,7 +12902,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_acquire_cluster_b6
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::conditional.acquire.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -13357,7 +12925,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_acquire_cluster_b6
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::conditional.acquire.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -13380,7 +12948,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_acquire_cluster_sh
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::conditional.acquire.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -13403,7 +12971,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_acquire_cluster_sh
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::conditional.acquire.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -13426,7 +12994,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_acquire_cluster_sh
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::conditional.acquire.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -13449,7 +13017,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_acquire_cluster_sh
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::conditional.acquire.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -13472,7 +13040,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_acquire_cta_b64(ad
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::conditional.acquire.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -13495,7 +13063,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_acquire_cta_b64_ti
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::conditional.acquire.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -13518,7 +13086,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_acquire_cta_shared
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::conditional.acquire.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -13541,7 +13109,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_acquire_cta_shared
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::conditional.acquire.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -13564,7 +13132,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_acquire_cta_shared
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::conditional.acquire.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -13587,7 +13155,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_acquire_cta_shared
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::conditional.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -13610,7 +13178,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_b64(addr: *const i
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::conditional.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -13633,7 +13201,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_b64_timed(addr: *c
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::conditional.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -13656,7 +13224,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_relaxed_cluster_b6
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::conditional.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -13679,7 +13247,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_relaxed_cluster_b6
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::conditional.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -13702,7 +13270,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_relaxed_cluster_sh
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::conditional.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -13725,7 +13293,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_relaxed_cluster_sh
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::conditional.relaxed.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -13748,7 +13316,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_relaxed_cluster_sh
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::conditional.relaxed.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -13771,7 +13339,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_relaxed_cluster_sh
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::conditional.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -13794,7 +13362,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_relaxed_cta_b64(ad
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::conditional.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -13817,7 +13385,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_relaxed_cta_b64_ti
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::conditional.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -13840,7 +13408,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_relaxed_cta_shared
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::conditional.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -13863,7 +13431,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_relaxed_cta_shared
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::conditional.relaxed.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -13886,7 +13454,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_relaxed_cta_shared
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::conditional.relaxed.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -13909,7 +13477,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_relaxed_cta_shared
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::conditional.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -13932,7 +13500,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_shared_b64(addr: S
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::conditional.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -13955,7 +13523,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_shared_b64_timed(a
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::conditional.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -13978,7 +13546,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_shared_cta_b64(add
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::conditional.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -14001,7 +13569,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_shared_cta_b64_tim
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -14024,7 +13592,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_b64(ad
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -14047,7 +13615,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_b64_ti
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -14070,7 +13638,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_shared
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -14093,7 +13661,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_shared
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -14116,7 +13684,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_shared
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -14139,7 +13707,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_shared
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -14162,7 +13730,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_b64(addr: 
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -14185,7 +13753,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_b64_timed(
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -14208,7 +13776,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_shared_b64
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -14231,7 +13799,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_shared_b64
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -14254,7 +13822,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_shared_cta
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -14277,7 +13845,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_shared_cta
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -14300,7 +13868,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_b64(addr: *const impl 
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -14323,7 +13891,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_b64_timed(addr: *const
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -14346,7 +13914,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_b64(ad
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -14369,7 +13937,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_b64_ti
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -14392,7 +13960,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_shared
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -14415,7 +13983,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_shared
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -14438,7 +14006,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_shared
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -14461,7 +14029,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_shared
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -14484,7 +14052,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_b64(addr: 
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -14507,7 +14075,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_b64_timed(
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -14530,7 +14098,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_shared_b64
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -14553,7 +14121,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_shared_b64
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -14576,7 +14144,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_shared_cta
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -14599,7 +14167,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_shared_cta
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -14622,7 +14190,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_shared_b64(addr: Share
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -14645,7 +14213,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_shared_b64_timed(addr:
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -14668,7 +14236,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_shared_cta_b64(addr: S
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -14691,7 +14259,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_shared_cta_b64_timed(a
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -14714,7 +14282,7 @@ pub unsafe fn mbarrier_try_wait_parity_relaxed_cluster_b64(addr: *const impl Siz
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -14737,7 +14305,7 @@ pub unsafe fn mbarrier_try_wait_parity_relaxed_cluster_b64_timed(addr: *const im
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -14760,7 +14328,7 @@ pub unsafe fn mbarrier_try_wait_parity_relaxed_cluster_shared_b64(addr: Shared<i
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -14783,7 +14351,7 @@ pub unsafe fn mbarrier_try_wait_parity_relaxed_cluster_shared_b64_timed(addr: Sh
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.relaxed.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -14806,7 +14374,7 @@ pub unsafe fn mbarrier_try_wait_parity_relaxed_cluster_shared_cta_b64(addr: Shar
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.relaxed.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -14829,7 +14397,7 @@ pub unsafe fn mbarrier_try_wait_parity_relaxed_cluster_shared_cta_b64_timed(addr
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -14852,7 +14420,7 @@ pub unsafe fn mbarrier_try_wait_parity_relaxed_cta_b64(addr: *const impl Sized, 
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -14875,7 +14443,7 @@ pub unsafe fn mbarrier_try_wait_parity_relaxed_cta_b64_timed(addr: *const impl S
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -14898,7 +14466,7 @@ pub unsafe fn mbarrier_try_wait_parity_relaxed_cta_shared_b64(addr: Shared<impl 
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -14921,7 +14489,7 @@ pub unsafe fn mbarrier_try_wait_parity_relaxed_cta_shared_b64_timed(addr: Shared
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.relaxed.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -14944,7 +14512,7 @@ pub unsafe fn mbarrier_try_wait_parity_relaxed_cta_shared_cta_b64(addr: Shared<i
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.relaxed.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -14968,7 +14536,7 @@ pub unsafe fn mbarrier_try_wait_parity_relaxed_cta_shared_cta_b64_timed(addr: Sh
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -14991,7 +14559,7 @@ pub unsafe fn mbarrier_try_wait_parity_shared_b64(addr: Shared<impl Sized>, phas
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -15015,7 +14583,7 @@ pub unsafe fn mbarrier_try_wait_parity_shared_b64_timed(addr: Shared<impl Sized>
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -15038,7 +14606,7 @@ pub unsafe fn mbarrier_try_wait_parity_shared_cta_b64(addr: Shared<impl Sized>, 
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_5!()]
 #[doc(alias = "mbarrier.try_wait.parity.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -15061,9 +14629,7 @@ pub unsafe fn mbarrier_try_wait_parity_shared_cta_b64_timed(addr: Shared<impl Si
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15087,9 +14653,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_b64_pr
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15113,9 +14677,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_b64_pr
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15140,9 +14702,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_b64_pr
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15167,9 +14727,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_b64_pr
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15193,9 +14751,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_shared
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15219,9 +14775,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_shared
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15246,9 +14800,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_shared
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15273,9 +14825,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_shared
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15299,9 +14849,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_shared
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15325,9 +14873,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_shared
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15352,9 +14898,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_shared
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15379,9 +14923,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_shared
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15405,9 +14947,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_b64_pred(a
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15431,9 +14971,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_b64_pred_t
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15458,9 +14996,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_b64_pred_r
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15485,9 +15021,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_b64_pred_r
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15511,9 +15045,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_shared_b64
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15537,9 +15069,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_shared_b64
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15564,9 +15094,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_shared_b64
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15591,9 +15119,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_shared_b64
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15617,9 +15143,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_shared_cta
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15643,9 +15167,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_shared_cta
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15670,9 +15192,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_shared_cta
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.acquire.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15697,9 +15217,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_shared_cta
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15723,9 +15241,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_b64_pred(addr: *const 
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15749,9 +15265,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_b64_pred_timed(addr: *
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15776,9 +15290,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_b64_pred_report(addr: 
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15803,9 +15315,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_b64_pred_report_timed(
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15829,9 +15339,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_b64_pr
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15855,9 +15363,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_b64_pr
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15882,9 +15388,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_b64_pr
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15909,9 +15413,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_b64_pr
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15935,9 +15437,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_shared
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15961,9 +15461,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_shared
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -15988,9 +15486,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_shared
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cluster.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -16015,9 +15511,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_shared
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -16041,9 +15535,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_shared
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -16067,9 +15559,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_shared
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -16094,9 +15584,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_shared
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cluster.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -16121,9 +15609,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_shared
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -16147,9 +15633,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_b64_pred(a
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -16173,9 +15657,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_b64_pred_t
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -16200,9 +15682,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_b64_pred_r
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -16227,9 +15707,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_b64_pred_r
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -16253,9 +15731,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_shared_b64
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -16279,9 +15755,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_shared_b64
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -16306,9 +15780,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_shared_b64
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -16333,9 +15805,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_shared_b64
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -16359,9 +15829,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_shared_cta
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -16385,9 +15853,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_shared_cta
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -16412,9 +15878,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_shared_cta
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.relaxed.cta.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -16439,9 +15903,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_shared_cta
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -16465,9 +15927,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_shared_b64_pred(addr: 
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -16491,9 +15951,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_shared_b64_pred_timed(
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -16518,9 +15976,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_shared_b64_pred_report
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.shared.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -16545,9 +16001,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_shared_b64_pred_report
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -16571,9 +16025,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_shared_cta_b64_pred(ad
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -16597,9 +16049,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_shared_cta_b64_pred_ti
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]
@@ -16624,9 +16074,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_shared_cta_b64_pred_re
 ///
 /// # Safety
 ///
-/// - `addr` must point to an initialized mbarrier in this CTA's shared memory.
-/// - `phaseParity` must be 0 or 1, and stand for the current phase or the one before.
-/// - The report must not be used unless `waitComplete` is true.
+#[doc = safety_6!()]
 #[doc(alias = "mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64")]
 #[cfg_attr(lacks = "sm90_ptx93", unavailable(sm90_ptx93))]
 #[inline(always)]

@@ -13,6 +13,28 @@ macro_rules! manual_9_7_16_6_3 {
     () => { "- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)" };
 }
 
+macro_rules! safety_1 {
+    () => { concat!(
+        "- All 32 threads of the warp must execute this same statement, and none may have exited.\n",
+    ) };
+}
+
+macro_rules! safety_2 {
+    () => { concat!(
+        "- All 32 threads of the warp must execute this same statement, and none may have exited.\n",
+        "- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.\n",
+    ) };
+}
+
+macro_rules! safety_3 {
+    () => { concat!(
+        "- All 32 threads of the warp must execute this same statement, and none may have exited.\n",
+        "- `thread_id_a` must be below 2, and `thread_id_b` below 4.\n",
+        "- `byte_id_a` and `byte_id_b` must be below 4.\n",
+        "- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.\n",
+    ) };
+}
+
 /// `mma.sync.aligned.m8n8k4.col.col.f16.f16.f16.f16 d, a, b, c;`
 ///
 /// Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.
@@ -32,7 +54,7 @@ macro_rules! manual_9_7_16_6_3 {
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k4.col.col.f16.f16.f16.f16")]
 #[cfg_attr(lacks = "sm70_ptx64_convergent", unavailable(sm70_ptx64_convergent))]
 #[inline(always)]
@@ -68,7 +90,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_col_col_f16_f16_f16_f16(a: [F16x2; 2], b: 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f16")]
 #[cfg_attr(lacks = "sm70_ptx64_convergent", unavailable(sm70_ptx64_convergent))]
 #[inline(always)]
@@ -104,7 +126,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_col_col_f32_f16_f16_f16(a: [F16x2; 2], b: 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f32")]
 #[cfg_attr(lacks = "sm70_ptx64_convergent", unavailable(sm70_ptx64_convergent))]
 #[inline(always)]
@@ -140,7 +162,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_col_col_f32_f16_f16_f32(a: [F16x2; 2], b: 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k4.col.row.f16.f16.f16.f16")]
 #[cfg_attr(lacks = "sm70_ptx64_convergent", unavailable(sm70_ptx64_convergent))]
 #[inline(always)]
@@ -176,7 +198,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_col_row_f16_f16_f16_f16(a: [F16x2; 2], b: 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f16")]
 #[cfg_attr(lacks = "sm70_ptx64_convergent", unavailable(sm70_ptx64_convergent))]
 #[inline(always)]
@@ -212,7 +234,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_col_row_f32_f16_f16_f16(a: [F16x2; 2], b: 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32")]
 #[cfg_attr(lacks = "sm70_ptx64_convergent", unavailable(sm70_ptx64_convergent))]
 #[inline(always)]
@@ -248,7 +270,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_col_row_f32_f16_f16_f32(a: [F16x2; 2], b: 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16")]
 #[cfg_attr(lacks = "sm70_ptx64_convergent", unavailable(sm70_ptx64_convergent))]
 #[inline(always)]
@@ -284,7 +306,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_row_col_f16_f16_f16_f16(a: [F16x2; 2], b: 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f16")]
 #[cfg_attr(lacks = "sm70_ptx64_convergent", unavailable(sm70_ptx64_convergent))]
 #[inline(always)]
@@ -320,7 +342,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_row_col_f32_f16_f16_f16(a: [F16x2; 2], b: 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32")]
 #[cfg_attr(lacks = "sm70_ptx64_convergent", unavailable(sm70_ptx64_convergent))]
 #[inline(always)]
@@ -356,7 +378,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_row_col_f32_f16_f16_f32(a: [F16x2; 2], b: 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k4.row.row.f16.f16.f16.f16")]
 #[cfg_attr(lacks = "sm70_ptx64_convergent", unavailable(sm70_ptx64_convergent))]
 #[inline(always)]
@@ -392,7 +414,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_row_row_f16_f16_f16_f16(a: [F16x2; 2], b: 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f16")]
 #[cfg_attr(lacks = "sm70_ptx64_convergent", unavailable(sm70_ptx64_convergent))]
 #[inline(always)]
@@ -428,7 +450,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_row_row_f32_f16_f16_f16(a: [F16x2; 2], b: 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32")]
 #[cfg_attr(lacks = "sm70_ptx64_convergent", unavailable(sm70_ptx64_convergent))]
 #[inline(always)]
@@ -458,7 +480,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_row_row_f32_f16_f16_f32(a: [F16x2; 2], b: 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16")]
 #[cfg_attr(lacks = "sm75_ptx65_convergent", unavailable(sm75_ptx65_convergent))]
 #[inline(always)]
@@ -488,7 +510,7 @@ pub unsafe fn mma_sync_aligned_m16n8k8_row_col_f16_f16_f16_f16(a: [F16x2; 2], b:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32")]
 #[cfg_attr(lacks = "sm75_ptx65_convergent", unavailable(sm75_ptx65_convergent))]
 #[inline(always)]
@@ -518,7 +540,7 @@ pub unsafe fn mma_sync_aligned_m16n8k8_row_col_f32_f16_f16_f32(a: [F16x2; 2], b:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -548,7 +570,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f16_f16_f16_f16(a: [F16x2; 4], b
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -578,7 +600,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f32_f16_f16_f32(a: [F16x2; 4], b
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -608,7 +630,7 @@ pub unsafe fn mma_sync_aligned_m16n8k4_row_col_f32_tf32_tf32_f32(a: [Tf32; 2], b
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -638,7 +660,7 @@ pub unsafe fn mma_sync_aligned_m16n8k8_row_col_f32_bf16_bf16_f32(a: [Bf16x2; 2],
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -668,7 +690,7 @@ pub unsafe fn mma_sync_aligned_m16n8k8_row_col_f32_tf32_tf32_f32(a: [Tf32; 4], b
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -704,7 +726,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f32_bf16_bf16_f32(a: [Bf16x2; 4]
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e4m3.f16")]
 #[cfg_attr(lacks = "sm89_ptx87_convergent", unavailable(sm89_ptx87_convergent))]
 #[inline(always)]
@@ -740,7 +762,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f16_e4m3_e4m3_f16(a: [E4m3x4; 2]
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e5m2.f16")]
 #[cfg_attr(lacks = "sm89_ptx87_convergent", unavailable(sm89_ptx87_convergent))]
 #[inline(always)]
@@ -776,7 +798,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f16_e4m3_e5m2_f16(a: [E4m3x4; 2]
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e4m3.f16")]
 #[cfg_attr(lacks = "sm89_ptx87_convergent", unavailable(sm89_ptx87_convergent))]
 #[inline(always)]
@@ -812,7 +834,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f16_e5m2_e4m3_f16(a: [E5m2x4; 2]
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e5m2.f16")]
 #[cfg_attr(lacks = "sm89_ptx87_convergent", unavailable(sm89_ptx87_convergent))]
 #[inline(always)]
@@ -848,7 +870,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f16_e5m2_e5m2_f16(a: [E5m2x4; 2]
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e4m3.f32")]
 #[cfg_attr(lacks = "sm89_ptx87_convergent", unavailable(sm89_ptx87_convergent))]
 #[inline(always)]
@@ -884,7 +906,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f32_e4m3_e4m3_f32(a: [E4m3x4; 2]
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e5m2.f32")]
 #[cfg_attr(lacks = "sm89_ptx87_convergent", unavailable(sm89_ptx87_convergent))]
 #[inline(always)]
@@ -920,7 +942,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f32_e4m3_e5m2_f32(a: [E4m3x4; 2]
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e4m3.f32")]
 #[cfg_attr(lacks = "sm89_ptx87_convergent", unavailable(sm89_ptx87_convergent))]
 #[inline(always)]
@@ -956,7 +978,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f32_e5m2_e4m3_f32(a: [E5m2x4; 2]
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e5m2.f32")]
 #[cfg_attr(lacks = "sm89_ptx87_convergent", unavailable(sm89_ptx87_convergent))]
 #[inline(always)]
@@ -992,7 +1014,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f32_e5m2_e5m2_f32(a: [E5m2x4; 2]
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e4m3.f16")]
 #[cfg_attr(lacks = "sm89_ptx87_convergent", unavailable(sm89_ptx87_convergent))]
 #[inline(always)]
@@ -1028,7 +1050,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_f16_e4m3_e4m3_f16(a: [E4m3x4; 4]
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e5m2.f16")]
 #[cfg_attr(lacks = "sm89_ptx87_convergent", unavailable(sm89_ptx87_convergent))]
 #[inline(always)]
@@ -1064,7 +1086,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_f16_e4m3_e5m2_f16(a: [E4m3x4; 4]
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e4m3.f16")]
 #[cfg_attr(lacks = "sm89_ptx87_convergent", unavailable(sm89_ptx87_convergent))]
 #[inline(always)]
@@ -1100,7 +1122,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_f16_e5m2_e4m3_f16(a: [E5m2x4; 4]
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e5m2.f16")]
 #[cfg_attr(lacks = "sm89_ptx87_convergent", unavailable(sm89_ptx87_convergent))]
 #[inline(always)]
@@ -1136,7 +1158,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_f16_e5m2_e5m2_f16(a: [E5m2x4; 4]
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32")]
 #[cfg_attr(lacks = "sm89_ptx84_convergent", unavailable(sm89_ptx84_convergent))]
 #[inline(always)]
@@ -1172,7 +1194,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_f32_e4m3_e4m3_f32(a: [E4m3x4; 4]
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32")]
 #[cfg_attr(lacks = "sm89_ptx84_convergent", unavailable(sm89_ptx84_convergent))]
 #[inline(always)]
@@ -1208,7 +1230,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_f32_e4m3_e5m2_f32(a: [E4m3x4; 4]
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32")]
 #[cfg_attr(lacks = "sm89_ptx84_convergent", unavailable(sm89_ptx84_convergent))]
 #[inline(always)]
@@ -1244,7 +1266,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_f32_e5m2_e4m3_f32(a: [E5m2x4; 4]
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32")]
 #[cfg_attr(lacks = "sm89_ptx84_convergent", unavailable(sm89_ptx84_convergent))]
 #[inline(always)]
@@ -1273,7 +1295,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_f32_e5m2_e5m2_f32(a: [E5m2x4; 4]
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -1302,7 +1324,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e2m1_e2m1_f16(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -1331,7 +1353,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e2m1_e2m3_f16(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -1360,7 +1382,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e2m1_e3m2_f16(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -1389,7 +1411,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e2m1_e4m3_f16(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -1418,7 +1440,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e2m1_e5m2_f16(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -1447,7 +1469,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e2m3_e2m1_f16(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -1476,7 +1498,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e2m3_e2m3_f16(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -1505,7 +1527,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e2m3_e3m2_f16(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -1534,7 +1556,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e2m3_e4m3_f16(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -1563,7 +1585,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e2m3_e5m2_f16(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -1592,7 +1614,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e3m2_e2m1_f16(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -1621,7 +1643,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e3m2_e2m3_f16(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -1650,7 +1672,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e3m2_e3m2_f16(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -1679,7 +1701,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e3m2_e4m3_f16(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -1708,7 +1730,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e3m2_e5m2_f16(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -1737,7 +1759,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e4m3_e2m1_f16(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -1766,7 +1788,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e4m3_e2m3_f16(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -1801,7 +1823,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e4m3_e3m2_f16(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
 #[inline(always)]
@@ -1836,7 +1858,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e4m3_e4m3_f16(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
 #[inline(always)]
@@ -1865,7 +1887,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e4m3_e5m2_f16(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -1894,7 +1916,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e5m2_e2m1_f16(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -1923,7 +1945,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e5m2_e2m3_f16(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -1958,7 +1980,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e5m2_e3m2_f16(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
 #[inline(always)]
@@ -1993,7 +2015,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e5m2_e4m3_f16(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
 #[inline(always)]
@@ -2022,7 +2044,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f16_e5m2_e5m2_f16(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -2051,7 +2073,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e2m1_e2m1_f32(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -2080,7 +2102,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e2m1_e2m3_f32(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -2109,7 +2131,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e2m1_e3m2_f32(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -2138,7 +2160,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e2m1_e4m3_f32(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -2167,7 +2189,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e2m1_e5m2_f32(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -2196,7 +2218,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e2m3_e2m1_f32(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -2225,7 +2247,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e2m3_e2m3_f32(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -2254,7 +2276,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e2m3_e3m2_f32(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -2283,7 +2305,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e2m3_e4m3_f32(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -2312,7 +2334,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e2m3_e5m2_f32(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -2341,7 +2363,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e3m2_e2m1_f32(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -2370,7 +2392,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e3m2_e2m3_f32(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -2399,7 +2421,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e3m2_e3m2_f32(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -2428,7 +2450,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e3m2_e4m3_f32(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -2457,7 +2479,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e3m2_e5m2_f32(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -2486,7 +2508,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e4m3_e2m1_f32(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -2515,7 +2537,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e4m3_e2m3_f32(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -2550,7 +2572,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e4m3_e3m2_f32(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
 #[inline(always)]
@@ -2585,7 +2607,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e4m3_e4m3_f32(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
 #[inline(always)]
@@ -2614,7 +2636,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e4m3_e5m2_f32(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -2643,7 +2665,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e5m2_e2m1_f32(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -2672,7 +2694,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e5m2_e2m3_f32(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -2707,7 +2729,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e5m2_e3m2_f32(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
 #[inline(always)]
@@ -2742,7 +2764,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_f8f6f4_f32_e5m2_e4m3_f32(a:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
 #[inline(always)]
@@ -4477,7 +4499,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_kind_mxf8f6f4_block_scale_scale_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64")]
 #[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
 #[inline(always)]
@@ -4507,7 +4529,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f64_f64_f64_f64(a: [f64; 8], b: 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rm")]
 #[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
 #[inline(always)]
@@ -4537,7 +4559,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f64_f64_f64_f64_rm(a: [f64; 8], 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rn")]
 #[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
 #[inline(always)]
@@ -4567,7 +4589,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f64_f64_f64_f64_rn(a: [f64; 8], 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rp")]
 #[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
 #[inline(always)]
@@ -4597,7 +4619,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f64_f64_f64_f64_rp(a: [f64; 8], 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rz")]
 #[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
 #[inline(always)]
@@ -4627,7 +4649,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_f64_f64_f64_f64_rz(a: [f64; 8], 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64")]
 #[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
 #[inline(always)]
@@ -4657,7 +4679,7 @@ pub unsafe fn mma_sync_aligned_m16n8k4_row_col_f64_f64_f64_f64(a: [f64; 2], b: [
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rm")]
 #[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
 #[inline(always)]
@@ -4687,7 +4709,7 @@ pub unsafe fn mma_sync_aligned_m16n8k4_row_col_f64_f64_f64_f64_rm(a: [f64; 2], b
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rn")]
 #[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
 #[inline(always)]
@@ -4717,7 +4739,7 @@ pub unsafe fn mma_sync_aligned_m16n8k4_row_col_f64_f64_f64_f64_rn(a: [f64; 2], b
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rp")]
 #[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
 #[inline(always)]
@@ -4747,7 +4769,7 @@ pub unsafe fn mma_sync_aligned_m16n8k4_row_col_f64_f64_f64_f64_rp(a: [f64; 2], b
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rz")]
 #[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
 #[inline(always)]
@@ -4777,7 +4799,7 @@ pub unsafe fn mma_sync_aligned_m16n8k4_row_col_f64_f64_f64_f64_rz(a: [f64; 2], b
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64")]
 #[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
 #[inline(always)]
@@ -4807,7 +4829,7 @@ pub unsafe fn mma_sync_aligned_m16n8k8_row_col_f64_f64_f64_f64(a: [f64; 4], b: [
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rm")]
 #[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
 #[inline(always)]
@@ -4837,7 +4859,7 @@ pub unsafe fn mma_sync_aligned_m16n8k8_row_col_f64_f64_f64_f64_rm(a: [f64; 4], b
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rn")]
 #[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
 #[inline(always)]
@@ -4867,7 +4889,7 @@ pub unsafe fn mma_sync_aligned_m16n8k8_row_col_f64_f64_f64_f64_rn(a: [f64; 4], b
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rp")]
 #[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
 #[inline(always)]
@@ -4897,7 +4919,7 @@ pub unsafe fn mma_sync_aligned_m16n8k8_row_col_f64_f64_f64_f64_rp(a: [f64; 4], b
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rz")]
 #[cfg_attr(lacks = "sm90_ptx78_convergent", unavailable(sm90_ptx78_convergent))]
 #[inline(always)]
@@ -4927,7 +4949,7 @@ pub unsafe fn mma_sync_aligned_m16n8k8_row_col_f64_f64_f64_f64_rz(a: [f64; 4], b
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -4957,7 +4979,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_row_col_f64_f64_f64_f64(a: [f64; 1], b: [f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rm")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -4987,7 +5009,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_row_col_f64_f64_f64_f64_rm(a: [f64; 1], b:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -5017,7 +5039,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_row_col_f64_f64_f64_f64_rn(a: [f64; 1], b:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rp")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -5047,7 +5069,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_row_col_f64_f64_f64_f64_rp(a: [f64; 1], b:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rz")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -5077,7 +5099,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_row_col_f64_f64_f64_f64_rz(a: [f64; 1], b:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -5107,7 +5129,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_s32_s8_s8_s32(a: [S8x4; 2], b: [
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -5137,7 +5159,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_s32_s8_u8_s32(a: [S8x4; 2], b: [
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k16.row.col.s32.u8.s8.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -5167,7 +5189,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_s32_u8_s8_s32(a: [U8x4; 2], b: [
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -5197,7 +5219,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_s32_u8_u8_s32(a: [U8x4; 2], b: [
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.s8.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -5227,7 +5249,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_satfinite_s32_s8_s8_s32(a: [S8x4
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.u8.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -5257,7 +5279,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_satfinite_s32_s8_u8_s32(a: [S8x4
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.s8.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -5287,7 +5309,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_satfinite_s32_u8_s8_s32(a: [U8x4
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.u8.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -5317,7 +5339,7 @@ pub unsafe fn mma_sync_aligned_m16n8k16_row_col_satfinite_s32_u8_u8_s32(a: [U8x4
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -5347,7 +5369,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_s32_s8_s8_s32(a: [S8x4; 4], b: [
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -5377,7 +5399,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_s32_s8_u8_s32(a: [S8x4; 4], b: [
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -5407,7 +5429,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_s32_u8_s8_s32(a: [U8x4; 4], b: [
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -5437,7 +5459,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_s32_u8_u8_s32(a: [U8x4; 4], b: [
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -5467,7 +5489,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_satfinite_s32_s8_s8_s32(a: [S8x4
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -5497,7 +5519,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_satfinite_s32_s8_u8_s32(a: [S8x4
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -5527,7 +5549,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_satfinite_s32_u8_s8_s32(a: [U8x4
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -5557,7 +5579,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_satfinite_s32_u8_u8_s32(a: [U8x4
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32")]
 #[cfg_attr(lacks = "sm75_ptx65_convergent", unavailable(sm75_ptx65_convergent))]
 #[inline(always)]
@@ -5587,7 +5609,7 @@ pub unsafe fn mma_sync_aligned_m8n8k16_row_col_s32_s8_s8_s32(a: [S8x4; 1], b: [S
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32")]
 #[cfg_attr(lacks = "sm75_ptx65_convergent", unavailable(sm75_ptx65_convergent))]
 #[inline(always)]
@@ -5617,7 +5639,7 @@ pub unsafe fn mma_sync_aligned_m8n8k16_row_col_s32_s8_u8_s32(a: [S8x4; 1], b: [U
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32")]
 #[cfg_attr(lacks = "sm75_ptx65_convergent", unavailable(sm75_ptx65_convergent))]
 #[inline(always)]
@@ -5647,7 +5669,7 @@ pub unsafe fn mma_sync_aligned_m8n8k16_row_col_s32_u8_s8_s32(a: [U8x4; 1], b: [S
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k16.row.col.s32.u8.u8.s32")]
 #[cfg_attr(lacks = "sm75_ptx65_convergent", unavailable(sm75_ptx65_convergent))]
 #[inline(always)]
@@ -5677,7 +5699,7 @@ pub unsafe fn mma_sync_aligned_m8n8k16_row_col_s32_u8_u8_s32(a: [U8x4; 1], b: [U
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.s8.s32")]
 #[cfg_attr(lacks = "sm75_ptx65_convergent", unavailable(sm75_ptx65_convergent))]
 #[inline(always)]
@@ -5707,7 +5729,7 @@ pub unsafe fn mma_sync_aligned_m8n8k16_row_col_satfinite_s32_s8_s8_s32(a: [S8x4;
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.u8.s32")]
 #[cfg_attr(lacks = "sm75_ptx65_convergent", unavailable(sm75_ptx65_convergent))]
 #[inline(always)]
@@ -5737,7 +5759,7 @@ pub unsafe fn mma_sync_aligned_m8n8k16_row_col_satfinite_s32_s8_u8_s32(a: [S8x4;
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.s8.s32")]
 #[cfg_attr(lacks = "sm75_ptx65_convergent", unavailable(sm75_ptx65_convergent))]
 #[inline(always)]
@@ -5767,7 +5789,7 @@ pub unsafe fn mma_sync_aligned_m8n8k16_row_col_satfinite_s32_u8_s8_s32(a: [U8x4;
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.u8.s32")]
 #[cfg_attr(lacks = "sm75_ptx65_convergent", unavailable(sm75_ptx65_convergent))]
 #[inline(always)]
@@ -5803,7 +5825,7 @@ pub unsafe fn mma_sync_aligned_m8n8k16_row_col_satfinite_s32_u8_u8_s32(a: [U8x4;
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -5839,7 +5861,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_s32_s4_s4_s32(a: [u32; 2], b: [u
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.s32.s4.u4.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -5875,7 +5897,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_s32_s4_u4_s32(a: [u32; 2], b: [u
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -5911,7 +5933,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_s32_u4_s4_s32(a: [u32; 2], b: [u
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.s32.u4.u4.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -5947,7 +5969,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_s32_u4_u4_s32(a: [u32; 2], b: [u
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -5983,7 +6005,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_satfinite_s32_s4_s4_s32(a: [u32;
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -6019,7 +6041,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_satfinite_s32_s4_u4_s32(a: [u32;
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -6055,7 +6077,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_satfinite_s32_u4_s4_s32(a: [u32;
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -6091,7 +6113,7 @@ pub unsafe fn mma_sync_aligned_m16n8k32_row_col_satfinite_s32_u4_u4_s32(a: [u32;
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -6127,7 +6149,7 @@ pub unsafe fn mma_sync_aligned_m16n8k64_row_col_s32_s4_s4_s32(a: [u32; 4], b: [u
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -6163,7 +6185,7 @@ pub unsafe fn mma_sync_aligned_m16n8k64_row_col_s32_s4_u4_s32(a: [u32; 4], b: [u
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -6199,7 +6221,7 @@ pub unsafe fn mma_sync_aligned_m16n8k64_row_col_s32_u4_s4_s32(a: [u32; 4], b: [u
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -6235,7 +6257,7 @@ pub unsafe fn mma_sync_aligned_m16n8k64_row_col_s32_u4_u4_s32(a: [u32; 4], b: [u
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -6271,7 +6293,7 @@ pub unsafe fn mma_sync_aligned_m16n8k64_row_col_satfinite_s32_s4_s4_s32(a: [u32;
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -6307,7 +6329,7 @@ pub unsafe fn mma_sync_aligned_m16n8k64_row_col_satfinite_s32_s4_u4_s32(a: [u32;
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -6343,7 +6365,7 @@ pub unsafe fn mma_sync_aligned_m16n8k64_row_col_satfinite_s32_u4_s4_s32(a: [u32;
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -6379,7 +6401,7 @@ pub unsafe fn mma_sync_aligned_m16n8k64_row_col_satfinite_s32_u4_u4_s32(a: [u32;
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32")]
 #[cfg_attr(lacks = "sm75_ptx65_convergent", unavailable(sm75_ptx65_convergent))]
 #[inline(always)]
@@ -6415,7 +6437,7 @@ pub unsafe fn mma_sync_aligned_m8n8k32_row_col_s32_s4_s4_s32(a: [u32; 1], b: [u3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k32.row.col.s32.s4.u4.s32")]
 #[cfg_attr(lacks = "sm75_ptx65_convergent", unavailable(sm75_ptx65_convergent))]
 #[inline(always)]
@@ -6451,7 +6473,7 @@ pub unsafe fn mma_sync_aligned_m8n8k32_row_col_s32_s4_u4_s32(a: [u32; 1], b: [u3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k32.row.col.s32.u4.s4.s32")]
 #[cfg_attr(lacks = "sm75_ptx65_convergent", unavailable(sm75_ptx65_convergent))]
 #[inline(always)]
@@ -6487,7 +6509,7 @@ pub unsafe fn mma_sync_aligned_m8n8k32_row_col_s32_u4_s4_s32(a: [u32; 1], b: [u3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k32.row.col.s32.u4.u4.s32")]
 #[cfg_attr(lacks = "sm75_ptx65_convergent", unavailable(sm75_ptx65_convergent))]
 #[inline(always)]
@@ -6523,7 +6545,7 @@ pub unsafe fn mma_sync_aligned_m8n8k32_row_col_s32_u4_u4_s32(a: [u32; 1], b: [u3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32")]
 #[cfg_attr(lacks = "sm75_ptx65_convergent", unavailable(sm75_ptx65_convergent))]
 #[inline(always)]
@@ -6559,7 +6581,7 @@ pub unsafe fn mma_sync_aligned_m8n8k32_row_col_satfinite_s32_s4_s4_s32(a: [u32; 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.u4.s32")]
 #[cfg_attr(lacks = "sm75_ptx65_convergent", unavailable(sm75_ptx65_convergent))]
 #[inline(always)]
@@ -6595,7 +6617,7 @@ pub unsafe fn mma_sync_aligned_m8n8k32_row_col_satfinite_s32_s4_u4_s32(a: [u32; 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.s4.s32")]
 #[cfg_attr(lacks = "sm75_ptx65_convergent", unavailable(sm75_ptx65_convergent))]
 #[inline(always)]
@@ -6631,7 +6653,7 @@ pub unsafe fn mma_sync_aligned_m8n8k32_row_col_satfinite_s32_u4_s4_s32(a: [u32; 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.u4.s32")]
 #[cfg_attr(lacks = "sm75_ptx65_convergent", unavailable(sm75_ptx65_convergent))]
 #[inline(always)]
@@ -6667,7 +6689,7 @@ pub unsafe fn mma_sync_aligned_m8n8k32_row_col_satfinite_s32_u4_u4_s32(a: [u32; 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc")]
 #[cfg_attr(lacks = "sm80_ptx71_convergent", unavailable(sm80_ptx71_convergent))]
 #[inline(always)]
@@ -6703,7 +6725,7 @@ pub unsafe fn mma_sync_aligned_m16n8k128_row_col_s32_b1_b1_s32_and_popc(a: [u32;
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -6739,7 +6761,7 @@ pub unsafe fn mma_sync_aligned_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(a: [u32;
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc")]
 #[cfg_attr(lacks = "sm80_ptx71_convergent", unavailable(sm80_ptx71_convergent))]
 #[inline(always)]
@@ -6775,7 +6797,7 @@ pub unsafe fn mma_sync_aligned_m16n8k256_row_col_s32_b1_b1_s32_and_popc(a: [u32;
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -6811,7 +6833,7 @@ pub unsafe fn mma_sync_aligned_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(a: [u32;
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc")]
 #[cfg_attr(lacks = "sm80_ptx71_convergent", unavailable(sm80_ptx71_convergent))]
 #[inline(always)]
@@ -6847,7 +6869,7 @@ pub unsafe fn mma_sync_aligned_m8n8k128_row_col_s32_b1_b1_s32_and_popc(a: [u32; 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
+#[doc = safety_1!()]
 #[doc(alias = "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc")]
 #[cfg_attr(lacks = "sm75_ptx70_convergent", unavailable(sm75_ptx70_convergent))]
 #[inline(always)]
@@ -6954,8 +6976,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k16_row_col_f32_f16_f16_f32<const F: u32>
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -6986,8 +7007,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k16_row_col_f16_f16_f16_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -7094,8 +7114,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k32_row_col_f32_f16_f16_f32<const F: u32>
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -7126,8 +7145,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k32_row_col_f16_f16_f16_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -7190,8 +7208,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k16_row_col_f32_bf16_bf16_f32<const F: u3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -7254,8 +7271,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k32_row_col_f32_bf16_bf16_f32<const F: u3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -7420,8 +7436,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k16_row_col_f32_tf32_tf3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32")]
 #[cfg_attr(lacks = "sm89_ptx84_convergent", unavailable(sm89_ptx84_convergent))]
 #[inline(always)]
@@ -7458,8 +7473,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k64_row_col_f32_e4m3_e4m3_f32<const F: u3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32")]
 #[cfg_attr(lacks = "sm89_ptx84_convergent", unavailable(sm89_ptx84_convergent))]
 #[inline(always)]
@@ -7496,8 +7510,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k64_row_col_f32_e4m3_e5m2_f32<const F: u3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32")]
 #[cfg_attr(lacks = "sm89_ptx84_convergent", unavailable(sm89_ptx84_convergent))]
 #[inline(always)]
@@ -7534,8 +7547,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k64_row_col_f32_e5m2_e4m3_f32<const F: u3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32")]
 #[cfg_attr(lacks = "sm89_ptx84_convergent", unavailable(sm89_ptx84_convergent))]
 #[inline(always)]
@@ -7572,8 +7584,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k64_row_col_f32_e5m2_e5m2_f32<const F: u3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32")]
 #[cfg_attr(lacks = "sm89_ptx85_convergent", unavailable(sm89_ptx85_convergent))]
 #[inline(always)]
@@ -7610,8 +7621,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_f32_e4m3_e4m
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32")]
 #[cfg_attr(lacks = "sm89_ptx85_convergent", unavailable(sm89_ptx85_convergent))]
 #[inline(always)]
@@ -7648,8 +7658,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_f32_e4m3_e5m
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32")]
 #[cfg_attr(lacks = "sm89_ptx85_convergent", unavailable(sm89_ptx85_convergent))]
 #[inline(always)]
@@ -7686,8 +7695,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_f32_e5m2_e4m
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32")]
 #[cfg_attr(lacks = "sm89_ptx85_convergent", unavailable(sm89_ptx85_convergent))]
 #[inline(always)]
@@ -7717,8 +7725,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_f32_e5m2_e5m
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -7748,8 +7755,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -7779,8 +7785,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -7810,8 +7815,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -7841,8 +7845,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -7872,8 +7875,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -7903,8 +7905,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -7934,8 +7935,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -7965,8 +7965,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -7996,8 +7995,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8027,8 +8025,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8058,8 +8055,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8089,8 +8085,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8120,8 +8115,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8151,8 +8145,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8182,8 +8175,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8213,8 +8205,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8244,8 +8235,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8275,8 +8265,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8306,8 +8295,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8337,8 +8325,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8368,8 +8355,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8399,8 +8385,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8430,8 +8415,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8461,8 +8445,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8492,8 +8475,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8523,8 +8505,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8554,8 +8535,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8585,8 +8565,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8616,8 +8595,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8647,8 +8625,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8678,8 +8655,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8709,8 +8685,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8740,8 +8715,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8771,8 +8745,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8802,8 +8775,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8833,8 +8805,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8864,8 +8835,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8895,8 +8865,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8926,8 +8895,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8957,8 +8925,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -8988,8 +8955,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -9019,8 +8985,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -9056,8 +9021,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
 #[inline(always)]
@@ -9093,8 +9057,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
 #[inline(always)]
@@ -9124,8 +9087,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -9155,8 +9117,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -9186,8 +9147,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -9223,8 +9183,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
 #[inline(always)]
@@ -9260,8 +9219,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_f8f6f4_
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90_convergent))]
 #[inline(always)]
@@ -9456,10 +9414,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k128_row_col_kind_mxf4nv
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -9489,10 +9444,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -9522,10 +9474,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -9555,10 +9504,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -9588,10 +9534,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -9621,10 +9564,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -9654,10 +9594,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -9687,10 +9624,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -9720,10 +9654,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -9753,10 +9684,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -9786,10 +9714,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -9819,10 +9744,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -9852,10 +9774,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -9885,10 +9804,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -9918,10 +9834,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -9951,10 +9864,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -9984,10 +9894,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -10017,10 +9924,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -10050,10 +9954,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -10083,10 +9984,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -10116,10 +10014,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -10149,10 +10044,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -10182,10 +10074,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -10215,10 +10104,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -10248,10 +10134,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -10281,10 +10164,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -10314,10 +10194,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -10347,10 +10224,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -10380,10 +10254,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -10413,10 +10284,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -10446,10 +10314,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -10479,10 +10344,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -10512,10 +10374,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -10545,10 +10404,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -10578,10 +10434,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -10611,10 +10464,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -10644,10 +10494,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -10677,10 +10524,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -10710,10 +10554,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -10743,10 +10584,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -10776,10 +10614,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -10809,10 +10644,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -10842,10 +10674,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -10875,10 +10704,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -10908,10 +10734,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -10941,10 +10764,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -10974,10 +10794,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -11007,10 +10824,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -11040,10 +10854,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -11073,10 +10884,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_kind_mxf8f6f
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `thread_id_a` must be below 2, and `thread_id_b` below 4.
-/// - `byte_id_a` and `byte_id_b` must be below 4.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_3!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -11715,8 +11523,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k64_row_col_satfinite_s32_u8_u8_s32<const
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -11747,8 +11554,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k32_row_col_s32_s8_s8_s3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -11779,8 +11585,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k32_row_col_s32_s8_u8_s3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -11811,8 +11616,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k32_row_col_s32_u8_s8_s3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -11843,8 +11647,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k32_row_col_s32_u8_u8_s3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -11875,8 +11678,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k32_row_col_satfinite_s3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -11907,8 +11709,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k32_row_col_satfinite_s3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -11939,8 +11740,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k32_row_col_satfinite_s3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -11971,8 +11771,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k32_row_col_satfinite_s3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -12003,8 +11802,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_s32_s8_s8_s3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -12035,8 +11833,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_s32_s8_u8_s3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -12067,8 +11864,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_s32_u8_s8_s3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -12099,8 +11895,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_s32_u8_u8_s3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -12131,8 +11926,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_satfinite_s3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -12163,8 +11957,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_satfinite_s3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -12195,8 +11988,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_satfinite_s3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -12841,8 +12633,7 @@ pub unsafe fn mma_sp_sync_aligned_m16n8k64_row_col_satfinite_s32_u4_u4_s32<const
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -12879,8 +12670,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k128_row_col_s32_s4_s4_s
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -12917,8 +12707,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k128_row_col_s32_s4_u4_s
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -12955,8 +12744,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k128_row_col_s32_u4_s4_s
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -12993,8 +12781,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k128_row_col_s32_u4_u4_s
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -13031,8 +12818,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k128_row_col_satfinite_s
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -13069,8 +12855,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k128_row_col_satfinite_s
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -13107,8 +12892,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k128_row_col_satfinite_s
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -13145,8 +12929,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k128_row_col_satfinite_s
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -13183,8 +12966,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_s32_s4_s4_s3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -13221,8 +13003,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_s32_s4_u4_s3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -13259,8 +13040,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_s32_u4_s4_s3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -13297,8 +13077,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_s32_u4_u4_s3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -13335,8 +13114,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_satfinite_s3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -13373,8 +13151,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_satfinite_s3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -13411,8 +13188,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_satfinite_s3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32")]
 #[cfg_attr(lacks = "sm80_ptx85_convergent", unavailable(sm80_ptx85_convergent))]
 #[inline(always)]
@@ -13442,8 +13218,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_satfinite_s3
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e4m3.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -13473,8 +13248,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_f16_e4m3_e4m
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e5m2.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -13504,8 +13278,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_f16_e4m3_e5m
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e4m3.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]
@@ -13535,8 +13308,7 @@ pub unsafe fn mma_sp_ordered_metadata_sync_aligned_m16n8k64_row_col_f16_e5m2_e4m
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.
+#[doc = safety_2!()]
 #[doc(alias = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e5m2.f16")]
 #[cfg_attr(lacks = "sm120a_ptx87_sm120f_ptx88_convergent", unavailable(sm120a_ptx87_sm120f_ptx88_convergent))]
 #[inline(always)]

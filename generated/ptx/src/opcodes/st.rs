@@ -383,6 +383,14 @@ macro_rules! safety_2 {
 
 macro_rules! safety_3 {
     () => { concat!(
+        "- `a` must not point to local memory, a constant or a parameter.\n",
+        "- `a` must be valid for writing all of `b`, and aligned to its size.\n",
+        "- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.\n",
+    ) };
+}
+
+macro_rules! safety_4 {
+    () => { concat!(
         "- `a` must be valid for writing all of `b`, and aligned to its size.\n",
         "- No other access to that memory may race with the store.\n",
         "- `a` and the initialized mbarrier at `mbar` must be in the shared memory of one running CTA of this cluster, which must have several.\n",
@@ -12598,9 +12606,7 @@ pub unsafe fn st_volatile_v8_u32(a: *const impl Sized, b: [u32; 8]) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.cluster.b128")]
 #[cfg_attr(lacks = "sm90_ptx83", unavailable(sm90_ptx83))]
 #[inline(always)]
@@ -12621,9 +12627,7 @@ pub unsafe fn st_relaxed_cluster_b128(a: *const impl Sized, b: u128) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.cluster.b32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -12644,9 +12648,7 @@ pub unsafe fn st_relaxed_cluster_b32(a: *const impl Sized, b: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -12667,9 +12669,7 @@ pub unsafe fn st_relaxed_cluster_b64(a: *const impl Sized, b: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.cluster.f32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -12690,9 +12690,7 @@ pub unsafe fn st_relaxed_cluster_f32(a: *const impl Sized, b: f32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.cluster.f64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -12902,9 +12900,7 @@ pub unsafe fn st_relaxed_cluster_global_u64(a: Global<impl Sized>, b: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.cluster.s32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -12925,9 +12921,7 @@ pub unsafe fn st_relaxed_cluster_s32(a: *const impl Sized, b: i32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.cluster.s64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -13326,9 +13320,7 @@ pub unsafe fn st_relaxed_cluster_shared_cluster_u64(a: SharedCluster<impl Sized>
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.cluster.u32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -13349,9 +13341,7 @@ pub unsafe fn st_relaxed_cluster_u32(a: *const impl Sized, b: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.cluster.u64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -13372,9 +13362,7 @@ pub unsafe fn st_relaxed_cluster_u64(a: *const impl Sized, b: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.cta.b128")]
 #[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
 #[inline(always)]
@@ -13395,9 +13383,7 @@ pub unsafe fn st_relaxed_cta_b128(a: *const impl Sized, b: u128) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.cta.b32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -13418,9 +13404,7 @@ pub unsafe fn st_relaxed_cta_b32(a: *const impl Sized, b: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.cta.b64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -13441,9 +13425,7 @@ pub unsafe fn st_relaxed_cta_b64(a: *const impl Sized, b: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.cta.f32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -13464,9 +13446,7 @@ pub unsafe fn st_relaxed_cta_f32(a: *const impl Sized, b: f32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.cta.f64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -13676,9 +13656,7 @@ pub unsafe fn st_relaxed_cta_global_u64(a: Global<impl Sized>, b: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.cta.s32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -13699,9 +13677,7 @@ pub unsafe fn st_relaxed_cta_s32(a: *const impl Sized, b: i32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.cta.s64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -14100,9 +14076,7 @@ pub unsafe fn st_relaxed_cta_shared_cluster_u64(a: SharedCluster<impl Sized>, b:
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.cta.u32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -14123,9 +14097,7 @@ pub unsafe fn st_relaxed_cta_u32(a: *const impl Sized, b: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.cta.u64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -14146,9 +14118,7 @@ pub unsafe fn st_relaxed_cta_u64(a: *const impl Sized, b: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.gpu.b128")]
 #[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
 #[inline(always)]
@@ -14169,9 +14139,7 @@ pub unsafe fn st_relaxed_gpu_b128(a: *const impl Sized, b: u128) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.gpu.b32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -14192,9 +14160,7 @@ pub unsafe fn st_relaxed_gpu_b32(a: *const impl Sized, b: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.gpu.b64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -14215,9 +14181,7 @@ pub unsafe fn st_relaxed_gpu_b64(a: *const impl Sized, b: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.gpu.f32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -14238,9 +14202,7 @@ pub unsafe fn st_relaxed_gpu_f32(a: *const impl Sized, b: f32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.gpu.f64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -14450,9 +14412,7 @@ pub unsafe fn st_relaxed_gpu_global_u64(a: Global<impl Sized>, b: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.gpu.s32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -14473,9 +14433,7 @@ pub unsafe fn st_relaxed_gpu_s32(a: *const impl Sized, b: i32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.gpu.s64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -14874,9 +14832,7 @@ pub unsafe fn st_relaxed_gpu_shared_cluster_u64(a: SharedCluster<impl Sized>, b:
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.gpu.u32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -14897,9 +14853,7 @@ pub unsafe fn st_relaxed_gpu_u32(a: *const impl Sized, b: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.gpu.u64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -14920,9 +14874,7 @@ pub unsafe fn st_relaxed_gpu_u64(a: *const impl Sized, b: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.sys.b128")]
 #[cfg_attr(lacks = "sm70_ptx84", unavailable(sm70_ptx84))]
 #[inline(always)]
@@ -14943,9 +14895,7 @@ pub unsafe fn st_relaxed_sys_b128(a: *const impl Sized, b: u128) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.sys.b32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -14966,9 +14916,7 @@ pub unsafe fn st_relaxed_sys_b32(a: *const impl Sized, b: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.sys.b64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -14989,9 +14937,7 @@ pub unsafe fn st_relaxed_sys_b64(a: *const impl Sized, b: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.sys.f32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -15012,9 +14958,7 @@ pub unsafe fn st_relaxed_sys_f32(a: *const impl Sized, b: f32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.sys.f64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -15224,9 +15168,7 @@ pub unsafe fn st_relaxed_sys_global_u64(a: Global<impl Sized>, b: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.sys.s32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -15247,9 +15189,7 @@ pub unsafe fn st_relaxed_sys_s32(a: *const impl Sized, b: i32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.sys.s64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -15648,9 +15588,7 @@ pub unsafe fn st_relaxed_sys_shared_cluster_u64(a: SharedCluster<impl Sized>, b:
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.sys.u32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -15671,9 +15609,7 @@ pub unsafe fn st_relaxed_sys_u32(a: *const impl Sized, b: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.relaxed.sys.u64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -15694,9 +15630,7 @@ pub unsafe fn st_relaxed_sys_u64(a: *const impl Sized, b: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.cluster.b128")]
 #[cfg_attr(lacks = "sm90_ptx83", unavailable(sm90_ptx83))]
 #[inline(always)]
@@ -15717,9 +15651,7 @@ pub unsafe fn st_release_cluster_b128(a: *const impl Sized, b: u128) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.cluster.b32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -15740,9 +15672,7 @@ pub unsafe fn st_release_cluster_b32(a: *const impl Sized, b: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.cluster.b64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -15763,9 +15693,7 @@ pub unsafe fn st_release_cluster_b64(a: *const impl Sized, b: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.cluster.f32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -15786,9 +15714,7 @@ pub unsafe fn st_release_cluster_f32(a: *const impl Sized, b: f32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.cluster.f64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -15998,9 +15924,7 @@ pub unsafe fn st_release_cluster_global_u64(a: Global<impl Sized>, b: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.cluster.s32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -16021,9 +15945,7 @@ pub unsafe fn st_release_cluster_s32(a: *const impl Sized, b: i32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.cluster.s64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -16422,9 +16344,7 @@ pub unsafe fn st_release_cluster_shared_cluster_u64(a: SharedCluster<impl Sized>
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.cluster.u32")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -16445,9 +16365,7 @@ pub unsafe fn st_release_cluster_u32(a: *const impl Sized, b: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.cluster.u64")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -16468,9 +16386,7 @@ pub unsafe fn st_release_cluster_u64(a: *const impl Sized, b: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.cta.b128")]
 #[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
 #[inline(always)]
@@ -16491,9 +16407,7 @@ pub unsafe fn st_release_cta_b128(a: *const impl Sized, b: u128) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.cta.b32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -16514,9 +16428,7 @@ pub unsafe fn st_release_cta_b32(a: *const impl Sized, b: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.cta.b64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -16537,9 +16449,7 @@ pub unsafe fn st_release_cta_b64(a: *const impl Sized, b: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.cta.f32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -16560,9 +16470,7 @@ pub unsafe fn st_release_cta_f32(a: *const impl Sized, b: f32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.cta.f64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -16772,9 +16680,7 @@ pub unsafe fn st_release_cta_global_u64(a: Global<impl Sized>, b: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.cta.s32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -16795,9 +16701,7 @@ pub unsafe fn st_release_cta_s32(a: *const impl Sized, b: i32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.cta.s64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -17196,9 +17100,7 @@ pub unsafe fn st_release_cta_shared_cluster_u64(a: SharedCluster<impl Sized>, b:
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.cta.u32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -17219,9 +17121,7 @@ pub unsafe fn st_release_cta_u32(a: *const impl Sized, b: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.cta.u64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -17242,9 +17142,7 @@ pub unsafe fn st_release_cta_u64(a: *const impl Sized, b: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.gpu.b128")]
 #[cfg_attr(lacks = "sm70_ptx83", unavailable(sm70_ptx83))]
 #[inline(always)]
@@ -17265,9 +17163,7 @@ pub unsafe fn st_release_gpu_b128(a: *const impl Sized, b: u128) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.gpu.b32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -17288,9 +17184,7 @@ pub unsafe fn st_release_gpu_b32(a: *const impl Sized, b: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.gpu.b64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -17311,9 +17205,7 @@ pub unsafe fn st_release_gpu_b64(a: *const impl Sized, b: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.gpu.f32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -17334,9 +17226,7 @@ pub unsafe fn st_release_gpu_f32(a: *const impl Sized, b: f32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.gpu.f64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -17546,9 +17436,7 @@ pub unsafe fn st_release_gpu_global_u64(a: Global<impl Sized>, b: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.gpu.s32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -17569,9 +17457,7 @@ pub unsafe fn st_release_gpu_s32(a: *const impl Sized, b: i32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.gpu.s64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -17970,9 +17856,7 @@ pub unsafe fn st_release_gpu_shared_cluster_u64(a: SharedCluster<impl Sized>, b:
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.gpu.u32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -17993,9 +17877,7 @@ pub unsafe fn st_release_gpu_u32(a: *const impl Sized, b: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.gpu.u64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -18016,9 +17898,7 @@ pub unsafe fn st_release_gpu_u64(a: *const impl Sized, b: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.sys.b128")]
 #[cfg_attr(lacks = "sm70_ptx84", unavailable(sm70_ptx84))]
 #[inline(always)]
@@ -18039,9 +17919,7 @@ pub unsafe fn st_release_sys_b128(a: *const impl Sized, b: u128) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.sys.b32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -18062,9 +17940,7 @@ pub unsafe fn st_release_sys_b32(a: *const impl Sized, b: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.sys.b64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -18085,9 +17961,7 @@ pub unsafe fn st_release_sys_b64(a: *const impl Sized, b: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.sys.f32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -18108,9 +17982,7 @@ pub unsafe fn st_release_sys_f32(a: *const impl Sized, b: f32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.sys.f64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -18320,9 +18192,7 @@ pub unsafe fn st_release_sys_global_u64(a: Global<impl Sized>, b: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.sys.s32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -18343,9 +18213,7 @@ pub unsafe fn st_release_sys_s32(a: *const impl Sized, b: i32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.sys.s64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -18744,9 +18612,7 @@ pub unsafe fn st_release_sys_shared_cluster_u64(a: SharedCluster<impl Sized>, b:
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.sys.u32")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -18767,9 +18633,7 @@ pub unsafe fn st_release_sys_u32(a: *const impl Sized, b: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must not point to local memory, a constant or a parameter.
-/// - `a` must be valid for writing all of `b`, and aligned to its size.
-/// - An access that races with the store must be atomic, of the same size, and in a scope that both threads share.
+#[doc = safety_3!()]
 #[doc(alias = "st.release.sys.u64")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -20140,7 +20004,7 @@ pub unsafe fn st_mmio_release_sys_u8(a: *const impl Sized, b: u8) {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.mbarrier::complete_tx::bytes.b128")]
 #[cfg_attr(lacks = "sm90_ptx92", unavailable(sm90_ptx92))]
 #[inline(always)]
@@ -20161,7 +20025,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_b128(a: *const impl Sized, b: 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.mbarrier::complete_tx::bytes.b32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20182,7 +20046,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_b32(a: *const impl Sized, b: u
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.mbarrier::complete_tx::bytes.b64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20203,7 +20067,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_b64(a: *const impl Sized, b: u
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.mbarrier::complete_tx::bytes.f32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20224,7 +20088,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_f32(a: *const impl Sized, b: f
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.mbarrier::complete_tx::bytes.f64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20245,7 +20109,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_f64(a: *const impl Sized, b: f
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.mbarrier::complete_tx::bytes.s32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20266,7 +20130,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_s32(a: *const impl Sized, b: i
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.mbarrier::complete_tx::bytes.s64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20287,7 +20151,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_s64(a: *const impl Sized, b: i
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.mbarrier::complete_tx::bytes.u32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20308,7 +20172,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_u32(a: *const impl Sized, b: u
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.mbarrier::complete_tx::bytes.u64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20329,7 +20193,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_u64(a: *const impl Sized, b: u
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.mbarrier::complete_tx::bytes.v2.b32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20351,7 +20215,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_v2_b32(a: *const impl Sized, b
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.mbarrier::complete_tx::bytes.v2.b64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20373,7 +20237,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_v2_b64(a: *const impl Sized, b
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.mbarrier::complete_tx::bytes.v2.f32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20395,7 +20259,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_v2_f32(a: *const impl Sized, b
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.mbarrier::complete_tx::bytes.v2.f64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20417,7 +20281,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_v2_f64(a: *const impl Sized, b
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.mbarrier::complete_tx::bytes.v2.s32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20439,7 +20303,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_v2_s32(a: *const impl Sized, b
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.mbarrier::complete_tx::bytes.v2.s64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20461,7 +20325,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_v2_s64(a: *const impl Sized, b
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.mbarrier::complete_tx::bytes.v2.u32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20483,7 +20347,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_v2_u32(a: *const impl Sized, b
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.mbarrier::complete_tx::bytes.v2.u64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20505,7 +20369,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_v2_u64(a: *const impl Sized, b
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.mbarrier::complete_tx::bytes.v4.b32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20527,7 +20391,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_v4_b32(a: *const impl Sized, b
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.mbarrier::complete_tx::bytes.v4.f32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20549,7 +20413,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_v4_f32(a: *const impl Sized, b
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.mbarrier::complete_tx::bytes.v4.s32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20571,7 +20435,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_v4_s32(a: *const impl Sized, b
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.mbarrier::complete_tx::bytes.v4.u32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20593,7 +20457,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_v4_u32(a: *const impl Sized, b
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.shared::cluster.mbarrier::complete_tx::bytes.b128")]
 #[cfg_attr(lacks = "sm90_ptx92", unavailable(sm90_ptx92))]
 #[inline(always)]
@@ -20614,7 +20478,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_b128(a: SharedC
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.shared::cluster.mbarrier::complete_tx::bytes.b32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20635,7 +20499,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_b32(a: SharedCl
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.shared::cluster.mbarrier::complete_tx::bytes.b64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20656,7 +20520,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_b64(a: SharedCl
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.shared::cluster.mbarrier::complete_tx::bytes.f32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20677,7 +20541,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_f32(a: SharedCl
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.shared::cluster.mbarrier::complete_tx::bytes.f64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20698,7 +20562,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_f64(a: SharedCl
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.shared::cluster.mbarrier::complete_tx::bytes.s32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20719,7 +20583,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_s32(a: SharedCl
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.shared::cluster.mbarrier::complete_tx::bytes.s64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20740,7 +20604,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_s64(a: SharedCl
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.shared::cluster.mbarrier::complete_tx::bytes.u32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20761,7 +20625,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_u32(a: SharedCl
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.shared::cluster.mbarrier::complete_tx::bytes.u64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20782,7 +20646,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_u64(a: SharedCl
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.shared::cluster.mbarrier::complete_tx::bytes.v2.b32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20804,7 +20668,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_v2_b32(a: Share
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.shared::cluster.mbarrier::complete_tx::bytes.v2.b64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20826,7 +20690,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_v2_b64(a: Share
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.shared::cluster.mbarrier::complete_tx::bytes.v2.f32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20848,7 +20712,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_v2_f32(a: Share
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.shared::cluster.mbarrier::complete_tx::bytes.v2.f64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20870,7 +20734,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_v2_f64(a: Share
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.shared::cluster.mbarrier::complete_tx::bytes.v2.s32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20892,7 +20756,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_v2_s32(a: Share
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.shared::cluster.mbarrier::complete_tx::bytes.v2.s64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20914,7 +20778,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_v2_s64(a: Share
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.shared::cluster.mbarrier::complete_tx::bytes.v2.u32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20936,7 +20800,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_v2_u32(a: Share
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.shared::cluster.mbarrier::complete_tx::bytes.v2.u64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20958,7 +20822,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_v2_u64(a: Share
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.shared::cluster.mbarrier::complete_tx::bytes.v4.b32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -20980,7 +20844,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_v4_b32(a: Share
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.shared::cluster.mbarrier::complete_tx::bytes.v4.f32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21002,7 +20866,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_v4_f32(a: Share
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.shared::cluster.mbarrier::complete_tx::bytes.v4.s32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21024,7 +20888,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_v4_s32(a: Share
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.shared::cluster.mbarrier::complete_tx::bytes.v4.u32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21046,7 +20910,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_v4_u32(a: Share
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.mbarrier::complete_tx::bytes.b128")]
 #[cfg_attr(lacks = "sm90_ptx92", unavailable(sm90_ptx92))]
 #[inline(always)]
@@ -21067,7 +20931,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_b128(a: *const impl Sized
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.mbarrier::complete_tx::bytes.b32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21088,7 +20952,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_b32(a: *const impl Sized,
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.mbarrier::complete_tx::bytes.b64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21109,7 +20973,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_b64(a: *const impl Sized,
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.mbarrier::complete_tx::bytes.f32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21130,7 +20994,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_f32(a: *const impl Sized,
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.mbarrier::complete_tx::bytes.f64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21151,7 +21015,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_f64(a: *const impl Sized,
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.mbarrier::complete_tx::bytes.s32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21172,7 +21036,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_s32(a: *const impl Sized,
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.mbarrier::complete_tx::bytes.s64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21193,7 +21057,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_s64(a: *const impl Sized,
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.mbarrier::complete_tx::bytes.u32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21214,7 +21078,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_u32(a: *const impl Sized,
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.mbarrier::complete_tx::bytes.u64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21235,7 +21099,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_u64(a: *const impl Sized,
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.mbarrier::complete_tx::bytes.v2.b32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21257,7 +21121,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_v2_b32(a: *const impl Siz
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.mbarrier::complete_tx::bytes.v2.b64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21279,7 +21143,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_v2_b64(a: *const impl Siz
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.mbarrier::complete_tx::bytes.v2.f32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21301,7 +21165,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_v2_f32(a: *const impl Siz
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.mbarrier::complete_tx::bytes.v2.f64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21323,7 +21187,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_v2_f64(a: *const impl Siz
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.mbarrier::complete_tx::bytes.v2.s32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21345,7 +21209,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_v2_s32(a: *const impl Siz
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.mbarrier::complete_tx::bytes.v2.s64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21367,7 +21231,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_v2_s64(a: *const impl Siz
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.mbarrier::complete_tx::bytes.v2.u32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21389,7 +21253,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_v2_u32(a: *const impl Siz
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.mbarrier::complete_tx::bytes.v2.u64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21411,7 +21275,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_v2_u64(a: *const impl Siz
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.mbarrier::complete_tx::bytes.v4.b32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21433,7 +21297,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_v4_b32(a: *const impl Siz
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.mbarrier::complete_tx::bytes.v4.f32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21455,7 +21319,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_v4_f32(a: *const impl Siz
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.mbarrier::complete_tx::bytes.v4.s32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21477,7 +21341,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_v4_s32(a: *const impl Siz
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.mbarrier::complete_tx::bytes.v4.u32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21499,7 +21363,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_v4_u32(a: *const impl Siz
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b128")]
 #[cfg_attr(lacks = "sm90_ptx92", unavailable(sm90_ptx92))]
 #[inline(always)]
@@ -21520,7 +21384,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_b128(a: Sh
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21541,7 +21405,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_b32(a: Sha
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21562,7 +21426,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_b64(a: Sha
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.f32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21583,7 +21447,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_f32(a: Sha
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.f64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21604,7 +21468,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_f64(a: Sha
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.s32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21625,7 +21489,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_s32(a: Sha
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.s64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21646,7 +21510,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_s64(a: Sha
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.u32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21667,7 +21531,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_u32(a: Sha
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.u64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21688,7 +21552,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_u64(a: Sha
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21710,7 +21574,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_v2_b32(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21732,7 +21596,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_v2_b64(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.f32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21754,7 +21618,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_v2_f32(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.f64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21776,7 +21640,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_v2_f64(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.s32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21798,7 +21662,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_v2_s32(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.s64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21820,7 +21684,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_v2_s64(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.u32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21842,7 +21706,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_v2_u32(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.u64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21864,7 +21728,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_v2_u64(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21886,7 +21750,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_v4_b32(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.f32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21908,7 +21772,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_v4_f32(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.s32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -21930,7 +21794,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_v4_s32(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.u32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -23806,7 +23670,7 @@ pub unsafe fn st_async_release_sys_u8(a: *const impl Sized, b: u8) {
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.b128")]
 #[cfg_attr(lacks = "sm90_ptx92", unavailable(sm90_ptx92))]
 #[inline(always)]
@@ -23833,7 +23697,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_b128(a: *const impl Si
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.b32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -23860,7 +23724,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_b32(a: *const impl Siz
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.b64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -23887,7 +23751,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_b64(a: *const impl Siz
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.f32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -23914,7 +23778,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_f32(a: *const impl Siz
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.f64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -23941,7 +23805,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_f64(a: *const impl Siz
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.s32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -23968,7 +23832,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_s32(a: *const impl Siz
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.s64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -23995,7 +23859,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_s64(a: *const impl Siz
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.u32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24022,7 +23886,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_u32(a: *const impl Siz
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.u64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24049,7 +23913,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_u64(a: *const impl Siz
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.v2.b32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24077,7 +23941,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v2_b32(a: *const impl 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.v2.b64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24105,7 +23969,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v2_b64(a: *const impl 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.v2.f32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24133,7 +23997,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v2_f32(a: *const impl 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.v2.f64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24161,7 +24025,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v2_f64(a: *const impl 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.v2.s32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24189,7 +24053,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v2_s32(a: *const impl 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.v2.s64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24217,7 +24081,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v2_s64(a: *const impl 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.v2.u32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24245,7 +24109,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v2_u32(a: *const impl 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.v2.u64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24273,7 +24137,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v2_u64(a: *const impl 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.v4.b32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24301,7 +24165,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v4_b32(a: *const impl 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.v4.f32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24329,7 +24193,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v4_f32(a: *const impl 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.v4.s32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24357,7 +24221,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v4_s32(a: *const impl 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.mbarrier::complete_tx::bytes.v4.u32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24385,7 +24249,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v4_u32(a: *const impl 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.b128")]
 #[cfg_attr(lacks = "sm90_ptx92", unavailable(sm90_ptx92))]
 #[inline(always)]
@@ -24412,7 +24276,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_b128(a:
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.b32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24439,7 +24303,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_b32(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.b64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24466,7 +24330,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_b64(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.f32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24493,7 +24357,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_f32(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.f64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24520,7 +24384,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_f64(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.s32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24547,7 +24411,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_s32(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.s64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24574,7 +24438,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_s64(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.u32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24601,7 +24465,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_u32(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.u64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24628,7 +24492,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_u64(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.b32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24656,7 +24520,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_b32(
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.b64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24684,7 +24548,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_b64(
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.f32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24712,7 +24576,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_f32(
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.f64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24740,7 +24604,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_f64(
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.s32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24768,7 +24632,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_s32(
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.s64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24796,7 +24660,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_s64(
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.u32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24824,7 +24688,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_u32(
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v2.u64")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24852,7 +24716,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_u64(
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v4.b32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24880,7 +24744,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v4_b32(
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v4.f32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24908,7 +24772,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v4_f32(
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v4.s32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]
@@ -24936,7 +24800,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v4_s32(
 ///
 /// # Safety
 ///
-#[doc = safety_3!()]
+#[doc = safety_4!()]
 #[doc(alias = "st.async.cluster.shared::cluster.mbarrier::complete_tx::bytes.v4.u32")]
 #[cfg_attr(lacks = "sm90_ptx81", unavailable(sm90_ptx81))]
 #[inline(always)]

@@ -19,6 +19,13 @@ macro_rules! safety_1 {
     ) };
 }
 
+macro_rules! safety_2 {
+    () => { concat!(
+        "- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n",
+        "- The surface's format must suit the size and the meaning of `c`.\n",
+    ) };
+}
+
 /// `sured.b.add.1d.s32.clamp [a, b], c;`
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
@@ -2643,8 +2650,7 @@ pub unsafe fn sured_b_or_3d_b32_zero(a: u64, b: [i32; 4], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.add.1d.b32.clamp")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -2666,8 +2672,7 @@ pub unsafe fn sured_p_add_1d_b32_clamp(a: u64, b: [i32; 1], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.add.1d.b32.trap")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -2689,8 +2694,7 @@ pub unsafe fn sured_p_add_1d_b32_trap(a: u64, b: [i32; 1], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.add.1d.b32.zero")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -2713,8 +2717,7 @@ pub unsafe fn sured_p_add_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.add.2d.b32.clamp")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -2737,8 +2740,7 @@ pub unsafe fn sured_p_add_2d_b32_clamp(a: u64, b: [i32; 2], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.add.2d.b32.trap")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -2761,8 +2763,7 @@ pub unsafe fn sured_p_add_2d_b32_trap(a: u64, b: [i32; 2], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.add.2d.b32.zero")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -2784,8 +2785,7 @@ pub unsafe fn sured_p_add_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.add.3d.b32.clamp")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -2807,8 +2807,7 @@ pub unsafe fn sured_p_add_3d_b32_clamp(a: u64, b: [i32; 4], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.add.3d.b32.trap")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -2830,8 +2829,7 @@ pub unsafe fn sured_p_add_3d_b32_trap(a: u64, b: [i32; 4], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.add.3d.b32.zero")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -2853,8 +2851,7 @@ pub unsafe fn sured_p_add_3d_b32_zero(a: u64, b: [i32; 4], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.and.1d.b32.clamp")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -2876,8 +2873,7 @@ pub unsafe fn sured_p_and_1d_b32_clamp(a: u64, b: [i32; 1], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.and.1d.b32.trap")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -2899,8 +2895,7 @@ pub unsafe fn sured_p_and_1d_b32_trap(a: u64, b: [i32; 1], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.and.1d.b32.zero")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -2923,8 +2918,7 @@ pub unsafe fn sured_p_and_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.and.2d.b32.clamp")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -2947,8 +2941,7 @@ pub unsafe fn sured_p_and_2d_b32_clamp(a: u64, b: [i32; 2], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.and.2d.b32.trap")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -2971,8 +2964,7 @@ pub unsafe fn sured_p_and_2d_b32_trap(a: u64, b: [i32; 2], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.and.2d.b32.zero")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -2994,8 +2986,7 @@ pub unsafe fn sured_p_and_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.and.3d.b32.clamp")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -3017,8 +3008,7 @@ pub unsafe fn sured_p_and_3d_b32_clamp(a: u64, b: [i32; 4], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.and.3d.b32.trap")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -3040,8 +3030,7 @@ pub unsafe fn sured_p_and_3d_b32_trap(a: u64, b: [i32; 4], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.and.3d.b32.zero")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -3063,8 +3052,7 @@ pub unsafe fn sured_p_and_3d_b32_zero(a: u64, b: [i32; 4], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.max.1d.b32.clamp")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -3086,8 +3074,7 @@ pub unsafe fn sured_p_max_1d_b32_clamp(a: u64, b: [i32; 1], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.max.1d.b32.trap")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -3109,8 +3096,7 @@ pub unsafe fn sured_p_max_1d_b32_trap(a: u64, b: [i32; 1], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.max.1d.b32.zero")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -3132,8 +3118,7 @@ pub unsafe fn sured_p_max_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.max.1d.b64.clamp")]
 #[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
 #[inline(always)]
@@ -3155,8 +3140,7 @@ pub unsafe fn sured_p_max_1d_b64_clamp(a: u64, b: [i32; 1], c: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.max.1d.b64.trap")]
 #[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
 #[inline(always)]
@@ -3178,8 +3162,7 @@ pub unsafe fn sured_p_max_1d_b64_trap(a: u64, b: [i32; 1], c: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.max.1d.b64.zero")]
 #[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
 #[inline(always)]
@@ -3202,8 +3185,7 @@ pub unsafe fn sured_p_max_1d_b64_zero(a: u64, b: [i32; 1], c: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.max.2d.b32.clamp")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -3226,8 +3208,7 @@ pub unsafe fn sured_p_max_2d_b32_clamp(a: u64, b: [i32; 2], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.max.2d.b32.trap")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -3250,8 +3231,7 @@ pub unsafe fn sured_p_max_2d_b32_trap(a: u64, b: [i32; 2], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.max.2d.b32.zero")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -3274,8 +3254,7 @@ pub unsafe fn sured_p_max_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.max.2d.b64.clamp")]
 #[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
 #[inline(always)]
@@ -3298,8 +3277,7 @@ pub unsafe fn sured_p_max_2d_b64_clamp(a: u64, b: [i32; 2], c: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.max.2d.b64.trap")]
 #[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
 #[inline(always)]
@@ -3322,8 +3300,7 @@ pub unsafe fn sured_p_max_2d_b64_trap(a: u64, b: [i32; 2], c: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.max.2d.b64.zero")]
 #[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
 #[inline(always)]
@@ -3345,8 +3322,7 @@ pub unsafe fn sured_p_max_2d_b64_zero(a: u64, b: [i32; 2], c: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.max.3d.b32.clamp")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -3368,8 +3344,7 @@ pub unsafe fn sured_p_max_3d_b32_clamp(a: u64, b: [i32; 4], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.max.3d.b32.trap")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -3391,8 +3366,7 @@ pub unsafe fn sured_p_max_3d_b32_trap(a: u64, b: [i32; 4], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.max.3d.b32.zero")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -3414,8 +3388,7 @@ pub unsafe fn sured_p_max_3d_b32_zero(a: u64, b: [i32; 4], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.max.3d.b64.clamp")]
 #[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
 #[inline(always)]
@@ -3437,8 +3410,7 @@ pub unsafe fn sured_p_max_3d_b64_clamp(a: u64, b: [i32; 4], c: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.max.3d.b64.trap")]
 #[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
 #[inline(always)]
@@ -3460,8 +3432,7 @@ pub unsafe fn sured_p_max_3d_b64_trap(a: u64, b: [i32; 4], c: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.max.3d.b64.zero")]
 #[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
 #[inline(always)]
@@ -3483,8 +3454,7 @@ pub unsafe fn sured_p_max_3d_b64_zero(a: u64, b: [i32; 4], c: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.min.1d.b32.clamp")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -3506,8 +3476,7 @@ pub unsafe fn sured_p_min_1d_b32_clamp(a: u64, b: [i32; 1], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.min.1d.b32.trap")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -3529,8 +3498,7 @@ pub unsafe fn sured_p_min_1d_b32_trap(a: u64, b: [i32; 1], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.min.1d.b32.zero")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -3552,8 +3520,7 @@ pub unsafe fn sured_p_min_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.min.1d.b64.clamp")]
 #[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
 #[inline(always)]
@@ -3575,8 +3542,7 @@ pub unsafe fn sured_p_min_1d_b64_clamp(a: u64, b: [i32; 1], c: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.min.1d.b64.trap")]
 #[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
 #[inline(always)]
@@ -3598,8 +3564,7 @@ pub unsafe fn sured_p_min_1d_b64_trap(a: u64, b: [i32; 1], c: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.min.1d.b64.zero")]
 #[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
 #[inline(always)]
@@ -3622,8 +3587,7 @@ pub unsafe fn sured_p_min_1d_b64_zero(a: u64, b: [i32; 1], c: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.min.2d.b32.clamp")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -3646,8 +3610,7 @@ pub unsafe fn sured_p_min_2d_b32_clamp(a: u64, b: [i32; 2], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.min.2d.b32.trap")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -3670,8 +3633,7 @@ pub unsafe fn sured_p_min_2d_b32_trap(a: u64, b: [i32; 2], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.min.2d.b32.zero")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -3694,8 +3656,7 @@ pub unsafe fn sured_p_min_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.min.2d.b64.clamp")]
 #[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
 #[inline(always)]
@@ -3718,8 +3679,7 @@ pub unsafe fn sured_p_min_2d_b64_clamp(a: u64, b: [i32; 2], c: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.min.2d.b64.trap")]
 #[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
 #[inline(always)]
@@ -3742,8 +3702,7 @@ pub unsafe fn sured_p_min_2d_b64_trap(a: u64, b: [i32; 2], c: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.min.2d.b64.zero")]
 #[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
 #[inline(always)]
@@ -3765,8 +3724,7 @@ pub unsafe fn sured_p_min_2d_b64_zero(a: u64, b: [i32; 2], c: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.min.3d.b32.clamp")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -3788,8 +3746,7 @@ pub unsafe fn sured_p_min_3d_b32_clamp(a: u64, b: [i32; 4], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.min.3d.b32.trap")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -3811,8 +3768,7 @@ pub unsafe fn sured_p_min_3d_b32_trap(a: u64, b: [i32; 4], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.min.3d.b32.zero")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -3834,8 +3790,7 @@ pub unsafe fn sured_p_min_3d_b32_zero(a: u64, b: [i32; 4], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.min.3d.b64.clamp")]
 #[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
 #[inline(always)]
@@ -3857,8 +3812,7 @@ pub unsafe fn sured_p_min_3d_b64_clamp(a: u64, b: [i32; 4], c: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.min.3d.b64.trap")]
 #[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
 #[inline(always)]
@@ -3880,8 +3834,7 @@ pub unsafe fn sured_p_min_3d_b64_trap(a: u64, b: [i32; 4], c: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.min.3d.b64.zero")]
 #[cfg_attr(lacks = "sm50_ptx81", unavailable(sm50_ptx81))]
 #[inline(always)]
@@ -3903,8 +3856,7 @@ pub unsafe fn sured_p_min_3d_b64_zero(a: u64, b: [i32; 4], c: u64) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.or.1d.b32.clamp")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -3926,8 +3878,7 @@ pub unsafe fn sured_p_or_1d_b32_clamp(a: u64, b: [i32; 1], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.or.1d.b32.trap")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -3949,8 +3900,7 @@ pub unsafe fn sured_p_or_1d_b32_trap(a: u64, b: [i32; 1], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.or.1d.b32.zero")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -3973,8 +3923,7 @@ pub unsafe fn sured_p_or_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.or.2d.b32.clamp")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -3997,8 +3946,7 @@ pub unsafe fn sured_p_or_2d_b32_clamp(a: u64, b: [i32; 2], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.or.2d.b32.trap")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -4021,8 +3969,7 @@ pub unsafe fn sured_p_or_2d_b32_trap(a: u64, b: [i32; 2], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.or.2d.b32.zero")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -4044,8 +3991,7 @@ pub unsafe fn sured_p_or_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.or.3d.b32.clamp")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -4067,8 +4013,7 @@ pub unsafe fn sured_p_or_3d_b32_clamp(a: u64, b: [i32; 4], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.or.3d.b32.trap")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -4090,8 +4035,7 @@ pub unsafe fn sured_p_or_3d_b32_trap(a: u64, b: [i32; 4], c: u32) {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.
-/// - The surface's format must suit the size and the meaning of `c`.
+#[doc = safety_2!()]
 #[doc(alias = "sured.p.or.3d.b32.zero")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]

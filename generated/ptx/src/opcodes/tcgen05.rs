@@ -208,7 +208,7 @@ macro_rules! safety_7 {
     () => { concat!(
         "- `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.\n",
         "- Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.\n",
-        "- The metadata at `sp_meta_tmem` must hold valid indices for the element type.\n",
+        "- `idesc` must give an M of 128 or 256.\n",
         "- Every `tcgen05` statement in the kernel must name the same `.cta_group`.\n",
         "- Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.\n",
     ) };
@@ -218,7 +218,7 @@ macro_rules! safety_8 {
     () => { concat!(
         "- `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.\n",
         "- Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.\n",
-        "- The metadata at `sp_meta_tmem` must hold valid indices for the element type.\n",
+        "- `idesc` must give an M of 128 or 256.\n",
         "- Every `tcgen05` statement in the kernel must name the same `.cta_group`.\n",
         "- The other block of the pair must be running, and must not exit before the operation is done.\n",
         "- Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.\n",
@@ -229,6 +229,71 @@ macro_rules! safety_9 {
     () => { concat!(
         "- `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.\n",
         "- Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.\n",
+        "- `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.\n",
+        "- Every `tcgen05` statement in the kernel must name the same `.cta_group`.\n",
+        "- Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.\n",
+    ) };
+}
+
+macro_rules! safety_10 {
+    () => { concat!(
+        "- `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.\n",
+        "- Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.\n",
+        "- The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.\n",
+        "- `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.\n",
+        "- Every `tcgen05` statement in the kernel must name the same `.cta_group`.\n",
+        "- Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.\n",
+    ) };
+}
+
+macro_rules! safety_11 {
+    () => { concat!(
+        "- `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.\n",
+        "- Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.\n",
+        "- `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.\n",
+        "- Every `tcgen05` statement in the kernel must name the same `.cta_group`.\n",
+        "- The other block of the pair must be running, and must not exit before the operation is done.\n",
+        "- Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.\n",
+    ) };
+}
+
+macro_rules! safety_12 {
+    () => { concat!(
+        "- `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.\n",
+        "- Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.\n",
+        "- The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.\n",
+        "- `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.\n",
+        "- Every `tcgen05` statement in the kernel must name the same `.cta_group`.\n",
+        "- The other block of the pair must be running, and must not exit before the operation is done.\n",
+        "- Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.\n",
+    ) };
+}
+
+macro_rules! safety_13 {
+    () => { concat!(
+        "- `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.\n",
+        "- Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.\n",
+        "- The metadata at `sp_meta_tmem` must hold valid indices for the element type.\n",
+        "- Every `tcgen05` statement in the kernel must name the same `.cta_group`.\n",
+        "- Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.\n",
+    ) };
+}
+
+macro_rules! safety_14 {
+    () => { concat!(
+        "- `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.\n",
+        "- Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.\n",
+        "- The metadata at `sp_meta_tmem` must hold valid indices for the element type.\n",
+        "- Every `tcgen05` statement in the kernel must name the same `.cta_group`.\n",
+        "- The other block of the pair must be running, and must not exit before the operation is done.\n",
+        "- Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.\n",
+    ) };
+}
+
+macro_rules! safety_15 {
+    () => { concat!(
+        "- `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.\n",
+        "- Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.\n",
         "- The metadata at `sp_meta_tmem` must hold valid indices for the element type.\n",
         "- The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.\n",
         "- Every `tcgen05` statement in the kernel must name the same `.cta_group`.\n",
@@ -236,7 +301,7 @@ macro_rules! safety_9 {
     ) };
 }
 
-macro_rules! safety_10 {
+macro_rules! safety_16 {
     () => { concat!(
         "- `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.\n",
         "- Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.\n",
@@ -248,7 +313,43 @@ macro_rules! safety_10 {
     ) };
 }
 
-macro_rules! safety_11 {
+macro_rules! safety_17 {
+    () => { concat!(
+        "- `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.\n",
+        "- Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.\n",
+        "- The metadata at `sp_meta_tmem` must hold valid indices for the element type.\n",
+        "- `idesc` must give an M of 128 or 256.\n",
+        "- Every `tcgen05` statement in the kernel must name the same `.cta_group`.\n",
+        "- Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.\n",
+    ) };
+}
+
+macro_rules! safety_18 {
+    () => { concat!(
+        "- `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.\n",
+        "- Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.\n",
+        "- The metadata at `sp_meta_tmem` must hold valid indices for the element type.\n",
+        "- `idesc` must give an M of 128 or 256.\n",
+        "- Every `tcgen05` statement in the kernel must name the same `.cta_group`.\n",
+        "- The other block of the pair must be running, and must not exit before the operation is done.\n",
+        "- Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.\n",
+    ) };
+}
+
+macro_rules! safety_19 {
+    () => { concat!(
+        "- `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.\n",
+        "- Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.\n",
+        "- The metadata at `sp_meta_tmem` must hold valid indices for the element type.\n",
+        "- The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.\n",
+        "- `idesc` must give an M of 128 or 256.\n",
+        "- Every `tcgen05` statement in the kernel must name the same `.cta_group`.\n",
+        "- The other block of the pair must be running, and must not exit before the operation is done.\n",
+        "- Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.\n",
+    ) };
+}
+
+macro_rules! safety_20 {
     () => { concat!(
         "- `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.\n",
         "- Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.\n",
@@ -258,7 +359,7 @@ macro_rules! safety_11 {
     ) };
 }
 
-macro_rules! safety_12 {
+macro_rules! safety_21 {
     () => { concat!(
         "- `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.\n",
         "- Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.\n",
@@ -269,7 +370,7 @@ macro_rules! safety_12 {
     ) };
 }
 
-macro_rules! safety_13 {
+macro_rules! safety_22 {
     () => { concat!(
         "- `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.\n",
         "- Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.\n",
@@ -280,7 +381,7 @@ macro_rules! safety_13 {
     ) };
 }
 
-macro_rules! safety_14 {
+macro_rules! safety_23 {
     () => { concat!(
         "- `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.\n",
         "- Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.\n",
@@ -15392,11 +15493,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_use_mask_scale<const
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_7!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f16.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -15417,11 +15514,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_ashift_collector_a_discard(d_tmem
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_7!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f16.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -15444,11 +15537,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_ashift_collector_a_discard_mask(d
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_7!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f16.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -15470,11 +15559,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_ashift_collector_a_discard_scale<
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_7!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f16.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -15956,11 +16041,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_use_atmem_mask_scale<
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_7!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f8f6f4.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -15981,11 +16062,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_ashift_collector_a_discard(d_t
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_7!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f8f6f4.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -16232,11 +16309,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_collector_a_use_atmem_mask(d_t
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_7!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::tf32.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -16257,11 +16330,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_ashift_collector_a_discard(d_tme
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_7!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::tf32.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -16284,11 +16353,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_ashift_collector_a_discard_mask(
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_7!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::tf32.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -16310,11 +16375,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_ashift_collector_a_discard_scale
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_7!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::tf32.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -16796,12 +16857,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_use_atmem_mask_scale
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_8!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f16.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -16822,12 +16878,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_ashift_collector_a_discard(d_tmem
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_8!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f16.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -16850,12 +16901,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_ashift_collector_a_discard_mask(d
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_8!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f16.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -16877,12 +16923,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_ashift_collector_a_discard_scale<
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_8!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f16.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -17368,12 +17409,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_use_atmem_mask_scale<
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_8!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f8f6f4.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -17394,12 +17430,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_ashift_collector_a_discard(d_t
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_8!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f8f6f4.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -17648,12 +17679,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_collector_a_use_atmem_mask(d_t
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_8!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::tf32.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -17674,12 +17700,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_ashift_collector_a_discard(d_tme
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_8!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::tf32.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -17702,12 +17723,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_ashift_collector_a_discard_mask(
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_8!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::tf32.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -17729,12 +17745,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_ashift_collector_a_discard_scale
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_8!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::tf32.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -18220,11 +18231,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_use_atmem_mask_scale
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_7!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f16.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -18245,11 +18252,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_ashift(d_tmem: Tmem, a_tmem: Tmem
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_7!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f16.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -18272,11 +18275,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_ashift_mask(d_tmem: Tmem, a_tmem:
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_7!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f16.ashift")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -18298,11 +18297,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_ashift_scale<const SCALE_INPUT_D:
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_7!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f16.ashift")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -18324,11 +18319,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_ashift_mask_scale<const SCALE_INP
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_7!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f8f6f4.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -18349,11 +18340,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_ashift(d_tmem: Tmem, a_tmem: T
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_7!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f8f6f4.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -18375,11 +18362,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_ashift_mask(d_tmem: Tmem, a_tm
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_7!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::tf32.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -18400,11 +18383,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_ashift(d_tmem: Tmem, a_tmem: Tme
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_7!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::tf32.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -18427,11 +18406,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_ashift_mask(d_tmem: Tmem, a_tmem
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_7!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::tf32.ashift")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -18453,11 +18428,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_ashift_scale<const SCALE_INPUT_D
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_7!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::tf32.ashift")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -18479,12 +18450,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_ashift_mask_scale<const SCALE_IN
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_8!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f16.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -18505,12 +18471,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_ashift(d_tmem: Tmem, a_tmem: Tmem
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_8!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f16.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -18533,12 +18494,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_ashift_mask(d_tmem: Tmem, a_tmem:
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_8!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f16.ashift")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -18560,12 +18516,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_ashift_scale<const SCALE_INPUT_D:
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_8!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f16.ashift")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -18587,12 +18538,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_ashift_mask_scale<const SCALE_INP
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_8!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f8f6f4.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -18613,12 +18559,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_ashift(d_tmem: Tmem, a_tmem: T
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_8!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f8f6f4.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -18640,12 +18581,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_ashift_mask(d_tmem: Tmem, a_tm
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_8!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::tf32.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -18666,12 +18602,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_ashift(d_tmem: Tmem, a_tmem: Tme
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_8!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::tf32.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -18694,12 +18625,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_ashift_mask(d_tmem: Tmem, a_tmem
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_8!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::tf32.ashift")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -18721,12 +18647,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_ashift_scale<const SCALE_INPUT_D
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_8!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::tf32.ashift")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -23140,11 +23061,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_ti16_collector_a_use_mask(d_tmem: Tme
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_7!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::i8.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -23165,11 +23082,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_i8_ashift(d_tmem: Tmem, a_tmem: Tmem,
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_7!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::i8.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -23191,11 +23104,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_i8_ashift_mask(d_tmem: Tmem, a_tmem: 
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_7!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::i8.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -23216,11 +23125,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_i8_ashift_collector_a_discard(d_tmem:
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_7!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::i8.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -23295,11 +23200,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_i8_ashift_collector_a_lastuse_mask(d_
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_7!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::ti16.ashift")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23320,11 +23221,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_ti16_ashift(d_tmem: Tmem, a_tmem: Tme
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_7!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::ti16.ashift")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23346,11 +23243,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_ti16_ashift_mask(d_tmem: Tmem, a_tmem
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_7!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::ti16.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23371,11 +23264,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_ti16_ashift_collector_a_discard(d_tme
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_7!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::ti16.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23450,12 +23339,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_ti16_ashift_collector_a_lastuse_mask(
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_8!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::i8.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -23476,12 +23360,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_i8_ashift(d_tmem: Tmem, a_tmem: Tmem,
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_8!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::i8.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -23503,12 +23382,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_i8_ashift_mask(d_tmem: Tmem, a_tmem: 
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_8!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::i8.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -23529,12 +23403,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_i8_ashift_collector_a_discard(d_tmem:
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_8!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::i8.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -23611,12 +23480,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_i8_ashift_collector_a_lastuse_mask(d_
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_8!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::ti16.ashift")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23637,12 +23501,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_ti16_ashift(d_tmem: Tmem, a_tmem: Tme
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_8!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::ti16.ashift")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23664,12 +23523,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_ti16_ashift_mask(d_tmem: Tmem, a_tmem
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_8!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::ti16.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -23690,12 +23544,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_ti16_ashift_collector_a_discard(d_tme
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_8!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::ti16.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24460,11 +24309,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_ti16_collector_a_use_atmem_mask(d_tme
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_9!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24485,11 +24330,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b(d_tmem: Tmem,
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_9!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24511,11 +24352,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_mask(d_tmem: 
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_9!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24536,11 +24373,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_d
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_9!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24562,11 +24395,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_d
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_9!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b.collector::a::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24587,11 +24416,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_f
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_9!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b.collector::a::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24613,12 +24438,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_f
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_10!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24639,12 +24459,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_l
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_10!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24666,12 +24481,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_l
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_10!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b.collector::a::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24692,12 +24502,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_u
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_10!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b.collector::a::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24719,12 +24524,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_u
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_11!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24745,12 +24545,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b(d_tmem: Tmem,
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_11!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24772,12 +24567,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_mask(d_tmem: 
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_11!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24798,12 +24588,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_d
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_11!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24825,12 +24610,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_d
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_11!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b.collector::a::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24851,12 +24631,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_f
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_11!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b.collector::a::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24878,13 +24653,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_f
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_12!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24905,13 +24674,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_l
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_12!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24933,13 +24696,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_l
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_12!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b.collector::a::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24960,13 +24717,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_u
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_12!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b.collector::a::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -24988,11 +24739,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_u
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_9!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25013,11 +24760,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_atmem(d_tmem:
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_9!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25039,11 +24782,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_atmem_mask(d_
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_9!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25064,11 +24803,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_d
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_9!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25090,11 +24825,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_d
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_9!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b.collector::a::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25115,11 +24846,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_f
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_9!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b.collector::a::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25141,12 +24868,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_f
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_10!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25167,12 +24889,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_l
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_10!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25194,12 +24911,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_l
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_10!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b.collector::a::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25220,12 +24932,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_u
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_10!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b.collector::a::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25247,12 +24954,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_u
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_11!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25273,12 +24975,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_atmem(d_tmem:
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_11!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25300,12 +24997,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_atmem_mask(d_
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_11!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25326,12 +25018,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_d
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_11!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25353,12 +25040,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_d
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_11!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b.collector::a::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25379,12 +25061,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_f
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_11!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b.collector::a::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25406,13 +25083,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_f
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_12!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25433,13 +25104,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_l
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_12!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25461,13 +25126,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_l
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_12!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b.collector::a::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25488,13 +25147,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_u
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_12!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b.collector::a::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25516,11 +25169,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_u
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_9!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.decompress::lut::b")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25541,11 +25190,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_9!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.decompress::lut::b.block32")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25566,11 +25211,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_9!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.decompress::lut::b.block32.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25591,11 +25232,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_9!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.decompress::lut::b.block32.collector::a::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25616,12 +25253,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_10!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.decompress::lut::b.block32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25642,12 +25274,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_10!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.decompress::lut::b.block32.collector::a::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25668,11 +25295,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_9!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.decompress::lut::b.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25693,11 +25316,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_9!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.decompress::lut::b.collector::a::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25718,12 +25337,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_10!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.decompress::lut::b.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25744,12 +25358,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_10!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.decompress::lut::b.collector::a::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25770,12 +25379,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_11!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.decompress::lut::b")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25796,12 +25400,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_11!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.decompress::lut::b.block32")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25822,12 +25421,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_11!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.decompress::lut::b.block32.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25848,12 +25442,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_11!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.decompress::lut::b.block32.collector::a::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25874,13 +25463,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_12!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.decompress::lut::b.block32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25901,13 +25484,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_12!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.decompress::lut::b.block32.collector::a::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25928,12 +25505,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_11!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.decompress::lut::b.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25954,12 +25526,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_11!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.decompress::lut::b.collector::a::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -25980,13 +25547,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_12!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.decompress::lut::b.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26007,13 +25568,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_12!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.decompress::lut::b.collector::a::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26034,11 +25589,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_9!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.decompress::lut::b")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26059,11 +25610,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_9!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.decompress::lut::b.block32")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26084,11 +25631,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_9!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.decompress::lut::b.block32.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26109,11 +25652,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_9!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.decompress::lut::b.block32.collector::a::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26134,12 +25673,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_10!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.decompress::lut::b.block32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26160,12 +25694,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_10!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.decompress::lut::b.block32.collector::a::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26186,11 +25715,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_9!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.decompress::lut::b.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26211,11 +25736,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_9!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.decompress::lut::b.collector::a::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26236,12 +25757,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_10!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.decompress::lut::b.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26262,12 +25778,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_10!()]
 #[doc(alias = "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.decompress::lut::b.collector::a::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26288,12 +25799,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_11!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.decompress::lut::b")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26314,12 +25820,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_11!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.decompress::lut::b.block32")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26340,12 +25841,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_11!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.decompress::lut::b.block32.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26366,12 +25862,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_11!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.decompress::lut::b.block32.collector::a::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26392,13 +25883,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_12!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.decompress::lut::b.block32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26419,13 +25904,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_12!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.decompress::lut::b.block32.collector::a::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26446,12 +25925,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_11!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.decompress::lut::b.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26472,12 +25946,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_11!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.decompress::lut::b.collector::a::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26498,13 +25967,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_12!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.decompress::lut::b.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26525,13 +25988,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `b_decompress_metadata` must be aligned to two columns, and `idesc` must give B as e4m3 and not transposed.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_12!()]
 #[doc(alias = "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.decompress::lut::b.collector::a::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -26552,7 +26009,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -26573,7 +26030,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16(d_tmem: Tmem, a_desc: u64, b_d
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -26596,7 +26053,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_mask(d_tmem: Tmem, a_desc: u64
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -26618,7 +26075,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_scale<const SCALE_INPUT_D: u32
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -26640,7 +26097,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_mask_scale<const SCALE_INPUT_D
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f8f6f4")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -26661,7 +26118,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4(d_tmem: Tmem, a_desc: u64, 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f8f6f4")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -26683,7 +26140,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_mask(d_tmem: Tmem, a_desc: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -26704,7 +26161,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32(d_tmem: Tmem, a_desc: u64, b_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -26727,7 +26184,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_mask(d_tmem: Tmem, a_desc: u6
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -26749,7 +26206,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_scale<const SCALE_INPUT_D: u3
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -26771,7 +26228,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_mask_scale<const SCALE_INPUT_
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -26792,7 +26249,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16(d_tmem: Tmem, a_desc: u64, b_d
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -26815,7 +26272,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_mask(d_tmem: Tmem, a_desc: u64
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -26837,7 +26294,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_scale<const SCALE_INPUT_D: u32
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -26859,7 +26316,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_mask_scale<const SCALE_INPUT_D
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f8f6f4")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -26880,7 +26337,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4(d_tmem: Tmem, a_desc: u64, 
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f8f6f4")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -26902,7 +26359,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_mask(d_tmem: Tmem, a_desc: 
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -26923,7 +26380,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32(d_tmem: Tmem, a_desc: u64, b_
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -26946,7 +26403,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_mask(d_tmem: Tmem, a_desc: u6
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -26968,7 +26425,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_scale<const SCALE_INPUT_D: u3
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -26990,7 +26447,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_mask_scale<const SCALE_INPUT_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -27011,7 +26468,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_atmem(d_tmem: Tmem, a_tmem: Tm
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -27034,7 +26491,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_atmem_mask(d_tmem: Tmem, a_tme
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -27056,7 +26513,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_atmem_scale<const SCALE_INPUT_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -27078,7 +26535,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_atmem_mask_scale<const SCALE_I
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f8f6f4")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -27099,7 +26556,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_atmem(d_tmem: Tmem, a_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f8f6f4")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -27121,7 +26578,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_atmem_mask(d_tmem: Tmem, a_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -27142,7 +26599,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_atmem(d_tmem: Tmem, a_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -27165,7 +26622,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_atmem_mask(d_tmem: Tmem, a_tm
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -27187,7 +26644,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_atmem_scale<const SCALE_INPUT
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -27209,7 +26666,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_atmem_mask_scale<const SCALE_
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -27230,7 +26687,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_atmem(d_tmem: Tmem, a_tmem: Tm
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -27253,7 +26710,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_atmem_mask(d_tmem: Tmem, a_tme
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -27275,7 +26732,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_atmem_scale<const SCALE_INPUT_
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -27297,7 +26754,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_atmem_mask_scale<const SCALE_I
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f8f6f4")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -27318,7 +26775,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_atmem(d_tmem: Tmem, a_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f8f6f4")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -27340,7 +26797,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_atmem_mask(d_tmem: Tmem, a_
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -27361,7 +26818,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_atmem(d_tmem: Tmem, a_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -27384,7 +26841,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_atmem_mask(d_tmem: Tmem, a_tm
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -27406,7 +26863,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_atmem_scale<const SCALE_INPUT
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -27428,7 +26885,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_atmem_mask_scale<const SCALE_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -27449,7 +26906,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale(d_tmem: Tmem, a_d
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.block32")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -27470,7 +26927,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_block32(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.scale_vec::2X")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -27491,7 +26948,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_scale_vec_2x(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -27512,7 +26969,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block16(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block32")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -27533,7 +26990,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block32(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::2X")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -27554,7 +27011,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_2x(
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -27575,7 +27032,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_4x(
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -27596,7 +27053,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale(d_tmem: Tmem,
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.block32")]
 #[cfg_attr(lacks = "sm100f_sm101f_ptx88_sm110f_ptx90", unavailable(sm100f_sm101f_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -27617,7 +27074,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_block32(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -27638,7 +27095,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_scale_vec_1x(
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -27659,7 +27116,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale(d_tmem: Tmem, a_d
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.block32")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -27680,7 +27137,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_block32(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.scale_vec::2X")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -27701,7 +27158,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_scale_vec_2x(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -27722,7 +27179,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block16(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block32")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -27743,7 +27200,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block32(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::2X")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -27764,7 +27221,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_2x(
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -27785,7 +27242,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_4x(
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -27806,7 +27263,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale(d_tmem: Tmem,
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.block32")]
 #[cfg_attr(lacks = "sm100f_sm101f_ptx88_sm110f_ptx90", unavailable(sm100f_sm101f_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -27827,7 +27284,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_block32(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -27848,7 +27305,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_scale_vec_1x(
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -27869,7 +27326,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_atmem(d_tmem: Tme
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.block32")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -27890,7 +27347,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_block32_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.scale_vec::2X")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -27911,7 +27368,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_scale_vec_2x_atme
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -27932,7 +27389,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block16_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block32")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -27953,7 +27410,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block32_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::2X")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -27974,7 +27431,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_2x_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -27995,7 +27452,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_4x_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -28016,7 +27473,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_atmem(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.block32")]
 #[cfg_attr(lacks = "sm100f_sm101f_ptx88_sm110f_ptx90", unavailable(sm100f_sm101f_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -28037,7 +27494,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_block32_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -28058,7 +27515,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_scale_vec_1x_
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -28079,7 +27536,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_atmem(d_tmem: Tme
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.block32")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -28100,7 +27557,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_block32_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.scale_vec::2X")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -28121,7 +27578,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_scale_vec_2x_atme
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -28142,7 +27599,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block16_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block32")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -28163,7 +27620,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block32_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::2X")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -28184,7 +27641,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_2x_
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -28205,7 +27662,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_4x_
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -28226,7 +27683,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_atmem(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.block32")]
 #[cfg_attr(lacks = "sm100f_sm101f_ptx88_sm110f_ptx90", unavailable(sm100f_sm101f_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -28247,7 +27704,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_block32_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -28268,7 +27725,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_scale_vec_1x_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -28289,7 +27746,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_discard(d_tmem: Tm
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -28312,7 +27769,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_discard_mask(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -28334,7 +27791,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_discard_scale<cons
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -28356,7 +27813,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_discard_mask_scale
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -28377,7 +27834,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_fill(d_tmem: Tmem,
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -28400,7 +27857,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_fill_mask(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -28422,7 +27879,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_fill_scale<const S
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -28444,7 +27901,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_fill_mask_scale<co
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -28465,7 +27922,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_lastuse(d_tmem: Tm
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -28488,7 +27945,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_lastuse_mask(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -28510,7 +27967,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_lastuse_scale<cons
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -28532,7 +27989,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_lastuse_mask_scale
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -28553,7 +28010,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_use(d_tmem: Tmem, 
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -28576,7 +28033,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_use_mask(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -28598,7 +28055,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_use_scale<const SC
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -28620,7 +28077,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_use_mask_scale<con
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f8f6f4.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -28641,7 +28098,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_discard(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f8f6f4.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -28663,7 +28120,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_discard_mask(d_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f8f6f4.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -28684,7 +28141,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_fill(d_tmem: Tm
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f8f6f4.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -28706,7 +28163,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_fill_mask(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f8f6f4.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -28727,7 +28184,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_lastuse(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f8f6f4.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -28749,7 +28206,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_lastuse_mask(d_
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f8f6f4.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -28770,7 +28227,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_use(d_tmem: Tme
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f8f6f4.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -28792,7 +28249,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_use_mask(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -28813,7 +28270,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_discard(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -28836,7 +28293,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_discard_mask(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -28858,7 +28315,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_discard_scale<con
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -28880,7 +28337,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_discard_mask_scal
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -28901,7 +28358,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_fill(d_tmem: Tmem
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -28924,7 +28381,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_fill_mask(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -28946,7 +28403,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_fill_scale<const 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -28968,7 +28425,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_fill_mask_scale<c
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -28989,7 +28446,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_lastuse(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -29012,7 +28469,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_lastuse_mask(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -29034,7 +28491,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_lastuse_scale<con
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -29056,7 +28513,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_lastuse_mask_scal
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -29077,7 +28534,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_use(d_tmem: Tmem,
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -29100,7 +28557,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_use_mask(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -29122,7 +28579,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_use_scale<const S
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -29144,7 +28601,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_use_mask_scale<co
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -29165,7 +28622,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_discard(d_tmem: Tm
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -29188,7 +28645,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_discard_mask(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -29210,7 +28667,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_discard_scale<cons
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -29232,7 +28689,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_discard_mask_scale
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -29253,7 +28710,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_fill(d_tmem: Tmem,
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -29276,7 +28733,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_fill_mask(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -29298,7 +28755,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_fill_scale<const S
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -29320,7 +28777,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_fill_mask_scale<co
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -29341,7 +28798,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_lastuse(d_tmem: Tm
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -29364,7 +28821,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_lastuse_mask(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -29386,7 +28843,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_lastuse_scale<cons
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -29408,7 +28865,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_lastuse_mask_scale
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -29429,7 +28886,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_use(d_tmem: Tmem, 
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -29452,7 +28909,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_use_mask(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -29474,7 +28931,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_use_scale<const SC
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -29496,7 +28953,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_use_mask_scale<con
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f8f6f4.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -29517,7 +28974,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_discard(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f8f6f4.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -29539,7 +28996,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_discard_mask(d_
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f8f6f4.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -29560,7 +29017,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_fill(d_tmem: Tm
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f8f6f4.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -29582,7 +29039,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_fill_mask(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f8f6f4.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -29603,7 +29060,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_lastuse(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f8f6f4.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -29625,7 +29082,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_lastuse_mask(d_
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f8f6f4.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -29646,7 +29103,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_use(d_tmem: Tme
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f8f6f4.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -29668,7 +29125,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_use_mask(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -29689,7 +29146,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_discard(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -29712,7 +29169,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_discard_mask(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -29734,7 +29191,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_discard_scale<con
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -29756,7 +29213,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_discard_mask_scal
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -29777,7 +29234,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_fill(d_tmem: Tmem
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -29800,7 +29257,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_fill_mask(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -29822,7 +29279,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_fill_scale<const 
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -29844,7 +29301,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_fill_mask_scale<c
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -29865,7 +29322,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_lastuse(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -29888,7 +29345,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_lastuse_mask(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -29910,7 +29367,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_lastuse_scale<con
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -29932,7 +29389,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_lastuse_mask_scal
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -29953,7 +29410,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_use(d_tmem: Tmem,
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -29976,7 +29433,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_use_mask(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -29998,7 +29455,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_use_scale<const S
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -30020,12 +29477,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_use_mask_scale<co
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_17!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -30046,12 +29498,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_ashift(d_tmem: Tmem, a_tmem: T
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_17!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -30074,12 +29521,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_ashift_mask(d_tmem: Tmem, a_tm
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_17!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.ashift")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -30101,12 +29543,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_ashift_scale<const SCALE_INPUT
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_17!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.ashift")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -30128,12 +29565,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_ashift_mask_scale<const SCALE_
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_17!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -30154,12 +29586,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_ashift_collector_a_discard(d_t
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_17!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -30182,12 +29609,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_ashift_collector_a_discard_mas
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_17!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -30209,12 +29631,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_ashift_collector_a_discard_sca
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_17!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -30348,12 +29765,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_ashift_collector_a_lastuse_mas
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_17!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f8f6f4.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -30374,12 +29786,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_ashift(d_tmem: Tmem, a_tmem
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_17!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f8f6f4.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -30401,12 +29808,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_ashift_mask(d_tmem: Tmem, a
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_17!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f8f6f4.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -30427,12 +29829,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_ashift_collector_a_discard(
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_17!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f8f6f4.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -30509,12 +29906,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_ashift_collector_a_lastuse_
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_17!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -30535,12 +29927,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_ashift(d_tmem: Tmem, a_tmem: 
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_17!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -30563,12 +29950,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_ashift_mask(d_tmem: Tmem, a_t
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_17!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.ashift")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -30590,12 +29972,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_ashift_scale<const SCALE_INPU
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_17!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.ashift")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -30617,12 +29994,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_ashift_mask_scale<const SCALE
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_17!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -30643,12 +30015,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_ashift_collector_a_discard(d_
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_17!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -30671,12 +30038,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_ashift_collector_a_discard_ma
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_17!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -30698,12 +30060,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_ashift_collector_a_discard_sc
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_17!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -30837,13 +30194,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_ashift_collector_a_lastuse_ma
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_18!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -30864,13 +30215,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_ashift(d_tmem: Tmem, a_tmem: T
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_18!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -30893,13 +30238,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_ashift_mask(d_tmem: Tmem, a_tm
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_18!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.ashift")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -30921,13 +30260,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_ashift_scale<const SCALE_INPUT
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_18!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.ashift")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -30949,13 +30282,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_ashift_mask_scale<const SCALE_
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_18!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -30976,13 +30303,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_ashift_collector_a_discard(d_t
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_18!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -31005,13 +30326,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_ashift_collector_a_discard_mas
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_18!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -31033,13 +30348,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_ashift_collector_a_discard_sca
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_18!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -31061,14 +30370,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_ashift_collector_a_discard_mas
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_19!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.ashift.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -31089,14 +30391,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_ashift_collector_a_lastuse(d_t
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_19!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.ashift.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -31119,14 +30414,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_ashift_collector_a_lastuse_mas
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_19!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.ashift.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -31148,14 +30436,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_ashift_collector_a_lastuse_sca
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_19!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.ashift.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -31177,13 +30458,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_ashift_collector_a_lastuse_mas
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_18!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f8f6f4.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -31204,13 +30479,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_ashift(d_tmem: Tmem, a_tmem
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_18!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f8f6f4.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -31232,13 +30501,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_ashift_mask(d_tmem: Tmem, a
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_18!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f8f6f4.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -31259,13 +30522,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_ashift_collector_a_discard(
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_18!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f8f6f4.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -31287,14 +30544,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_ashift_collector_a_discard_
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_19!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f8f6f4.ashift.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -31315,14 +30565,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_ashift_collector_a_lastuse(
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_19!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f8f6f4.ashift.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -31344,13 +30587,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_ashift_collector_a_lastuse_
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_18!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -31371,13 +30608,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_ashift(d_tmem: Tmem, a_tmem: 
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_18!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -31400,13 +30631,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_ashift_mask(d_tmem: Tmem, a_t
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_18!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.ashift")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -31428,13 +30653,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_ashift_scale<const SCALE_INPU
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_18!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.ashift")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -31456,13 +30675,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_ashift_mask_scale<const SCALE
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_18!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -31483,13 +30696,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_ashift_collector_a_discard(d_
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_18!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -31512,13 +30719,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_ashift_collector_a_discard_ma
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_18!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -31540,13 +30741,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_ashift_collector_a_discard_sc
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_18!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -31568,14 +30763,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_ashift_collector_a_discard_ma
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_19!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.ashift.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -31596,14 +30784,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_ashift_collector_a_lastuse(d_
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_19!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.ashift.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -31626,14 +30807,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_ashift_collector_a_lastuse_ma
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_19!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.ashift.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -31655,14 +30829,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_ashift_collector_a_lastuse_sc
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_19!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.ashift.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -31684,7 +30851,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_ashift_collector_a_lastuse_ma
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -31705,7 +30872,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_discard_atmem(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -31728,7 +30895,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_discard_atmem_mask
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -31750,7 +30917,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_discard_atmem_scal
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -31772,7 +30939,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_discard_atmem_mask
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -31793,7 +30960,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_fill_atmem(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -31816,7 +30983,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_fill_atmem_mask(d_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -31838,7 +31005,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_fill_atmem_scale<c
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -31860,7 +31027,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_fill_atmem_mask_sc
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -31881,7 +31048,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_lastuse_atmem(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -31904,7 +31071,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_lastuse_atmem_mask
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -31926,7 +31093,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_lastuse_atmem_scal
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -31948,7 +31115,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_lastuse_atmem_mask
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -31969,7 +31136,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_use_atmem(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -31992,7 +31159,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_use_atmem_mask(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -32014,7 +31181,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_use_atmem_scale<co
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f16.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -32036,7 +31203,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_use_atmem_mask_sca
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f8f6f4.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -32057,7 +31224,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_discard_atmem(d
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f8f6f4.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -32079,7 +31246,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_discard_atmem_m
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f8f6f4.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -32100,7 +31267,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_fill_atmem(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f8f6f4.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -32122,7 +31289,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_fill_atmem_mask
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f8f6f4.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -32143,7 +31310,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_lastuse_atmem(d
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f8f6f4.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -32165,7 +31332,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_lastuse_atmem_m
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f8f6f4.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -32186,7 +31353,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_use_atmem(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::f8f6f4.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -32208,7 +31375,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_use_atmem_mask(
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -32229,7 +31396,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_discard_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -32252,7 +31419,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_discard_atmem_mas
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -32274,7 +31441,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_discard_atmem_sca
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -32296,7 +31463,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_discard_atmem_mas
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -32317,7 +31484,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_fill_atmem(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -32340,7 +31507,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_fill_atmem_mask(d
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -32362,7 +31529,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_fill_atmem_scale<
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -32384,7 +31551,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_fill_atmem_mask_s
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -32405,7 +31572,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_lastuse_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -32428,7 +31595,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_lastuse_atmem_mas
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -32450,7 +31617,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_lastuse_atmem_sca
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -32472,7 +31639,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_lastuse_atmem_mas
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -32493,7 +31660,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_use_atmem(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -32516,7 +31683,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_use_atmem_mask(d_
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -32538,7 +31705,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_use_atmem_scale<c
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::tf32.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -32560,7 +31727,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_use_atmem_mask_sc
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -32581,7 +31748,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_discard_atmem(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -32604,7 +31771,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_discard_atmem_mask
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -32626,7 +31793,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_discard_atmem_scal
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -32648,7 +31815,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_discard_atmem_mask
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -32669,7 +31836,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_fill_atmem(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -32692,7 +31859,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_fill_atmem_mask(d_
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -32714,7 +31881,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_fill_atmem_scale<c
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -32736,7 +31903,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_fill_atmem_mask_sc
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -32757,7 +31924,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_lastuse_atmem(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -32780,7 +31947,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_lastuse_atmem_mask
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -32802,7 +31969,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_lastuse_atmem_scal
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -32824,7 +31991,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_lastuse_atmem_mask
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -32845,7 +32012,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_use_atmem(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -32868,7 +32035,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_use_atmem_mask(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -32890,7 +32057,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_use_atmem_scale<co
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f16.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -32912,7 +32079,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_use_atmem_mask_sca
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f8f6f4.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -32933,7 +32100,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_discard_atmem(d
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f8f6f4.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -32955,7 +32122,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_discard_atmem_m
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f8f6f4.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -32976,7 +32143,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_fill_atmem(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f8f6f4.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -32998,7 +32165,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_fill_atmem_mask
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f8f6f4.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -33019,7 +32186,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_lastuse_atmem(d
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f8f6f4.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -33041,7 +32208,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_lastuse_atmem_m
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f8f6f4.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -33062,7 +32229,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_use_atmem(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::f8f6f4.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -33084,7 +32251,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_use_atmem_mask(
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -33105,7 +32272,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_discard_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -33128,7 +32295,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_discard_atmem_mas
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -33150,7 +32317,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_discard_atmem_sca
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -33172,7 +32339,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_discard_atmem_mas
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -33193,7 +32360,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_fill_atmem(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -33216,7 +32383,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_fill_atmem_mask(d
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -33238,7 +32405,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_fill_atmem_scale<
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -33260,7 +32427,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_fill_atmem_mask_s
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -33281,7 +32448,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_lastuse_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -33304,7 +32471,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_lastuse_atmem_mas
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -33326,7 +32493,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_lastuse_atmem_sca
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -33348,7 +32515,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_lastuse_atmem_mas
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -33369,7 +32536,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_use_atmem(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -33392,7 +32559,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_use_atmem_mask(d_
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -33414,7 +32581,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_use_atmem_scale<c
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::tf32.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_ptx86_sm100f_ptx88", unavailable(sm100a_ptx86_sm100f_ptx88))]
 #[inline(always)]
@@ -33436,7 +32603,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_use_atmem_mask_sc
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.block32.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -33457,7 +32624,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_block32_collector
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.block32.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -33478,7 +32645,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_block32_collector
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.block32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -33499,7 +32666,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_block32_collector
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.block32.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -33520,7 +32687,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_block32_collector
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -33541,7 +32708,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_collector_a_disca
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -33562,7 +32729,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_collector_a_fill(
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -33583,7 +32750,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_collector_a_lastu
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -33604,7 +32771,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_collector_a_use(d
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.scale_vec::2X.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -33625,7 +32792,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_scale_vec_2x_coll
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.scale_vec::2X.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -33646,7 +32813,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_scale_vec_2x_coll
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.scale_vec::2X.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -33667,7 +32834,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_scale_vec_2x_coll
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.scale_vec::2X.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -33688,7 +32855,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_scale_vec_2x_coll
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -33709,7 +32876,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block16_colle
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -33730,7 +32897,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block16_colle
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -33751,7 +32918,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block16_colle
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -33772,7 +32939,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block16_colle
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -33793,7 +32960,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -33814,7 +32981,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -33835,7 +33002,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -33856,7 +33023,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::2X.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -33877,7 +33044,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_2x_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::2X.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -33898,7 +33065,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_2x_
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::2X.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -33919,7 +33086,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_2x_
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::2X.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -33940,7 +33107,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_2x_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -33961,7 +33128,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_4x_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -33982,7 +33149,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_4x_
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34003,7 +33170,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_4x_
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34024,7 +33191,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_4x_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.block32.collector::a::discard")]
 #[cfg_attr(lacks = "sm100f_sm101f_ptx88_sm110f_ptx90", unavailable(sm100f_sm101f_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -34045,7 +33212,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.block32.collector::a::fill")]
 #[cfg_attr(lacks = "sm100f_sm101f_ptx88_sm110f_ptx90", unavailable(sm100f_sm101f_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -34066,7 +33233,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.block32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100f_sm101f_ptx88_sm110f_ptx90", unavailable(sm100f_sm101f_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -34087,7 +33254,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.block32.collector::a::use")]
 #[cfg_attr(lacks = "sm100f_sm101f_ptx88_sm110f_ptx90", unavailable(sm100f_sm101f_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -34108,7 +33275,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -34129,7 +33296,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_collector_a_d
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -34150,7 +33317,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_collector_a_f
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -34171,7 +33338,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_collector_a_l
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -34192,7 +33359,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_collector_a_u
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34213,7 +33380,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_scale_vec_1x_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34234,7 +33401,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_scale_vec_1x_
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34255,7 +33422,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_scale_vec_1x_
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34276,7 +33443,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_scale_vec_1x_
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.block32.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34297,7 +33464,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_block32_collector
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.block32.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34318,7 +33485,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_block32_collector
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.block32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34339,7 +33506,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_block32_collector
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.block32.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34360,7 +33527,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_block32_collector
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34381,7 +33548,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_collector_a_disca
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34402,7 +33569,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_collector_a_fill(
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34423,7 +33590,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_collector_a_lastu
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34444,7 +33611,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_collector_a_use(d
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.scale_vec::2X.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34465,7 +33632,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_scale_vec_2x_coll
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.scale_vec::2X.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34486,7 +33653,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_scale_vec_2x_coll
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.scale_vec::2X.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34507,7 +33674,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_scale_vec_2x_coll
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.scale_vec::2X.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34528,7 +33695,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_scale_vec_2x_coll
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34549,7 +33716,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block16_colle
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34570,7 +33737,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block16_colle
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34591,7 +33758,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block16_colle
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34612,7 +33779,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block16_colle
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block32.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34633,7 +33800,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block32.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34654,7 +33821,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34675,7 +33842,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block32.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34696,7 +33863,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::2X.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34717,7 +33884,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_2x_
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::2X.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34738,7 +33905,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_2x_
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::2X.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34759,7 +33926,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_2x_
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::2X.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34780,7 +33947,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_2x_
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34801,7 +33968,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_4x_
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34822,7 +33989,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_4x_
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34843,7 +34010,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_4x_
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -34864,7 +34031,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_4x_
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.block32.collector::a::discard")]
 #[cfg_attr(lacks = "sm100f_sm101f_ptx88_sm110f_ptx90", unavailable(sm100f_sm101f_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -34885,7 +34052,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.block32.collector::a::fill")]
 #[cfg_attr(lacks = "sm100f_sm101f_ptx88_sm110f_ptx90", unavailable(sm100f_sm101f_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -34906,7 +34073,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.block32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100f_sm101f_ptx88_sm110f_ptx90", unavailable(sm100f_sm101f_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -34927,7 +34094,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.block32.collector::a::use")]
 #[cfg_attr(lacks = "sm100f_sm101f_ptx88_sm110f_ptx90", unavailable(sm100f_sm101f_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -34948,7 +34115,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -34969,7 +34136,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_collector_a_d
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -34990,7 +34157,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_collector_a_f
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -35011,7 +34178,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_collector_a_l
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -35032,7 +34199,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_collector_a_u
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35053,7 +34220,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_scale_vec_1x_
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35074,7 +34241,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_scale_vec_1x_
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35095,7 +34262,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_scale_vec_1x_
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35116,7 +34283,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_scale_vec_1x_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.block32.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35137,7 +34304,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_block32_collector
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.block32.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35158,7 +34325,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_block32_collector
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.block32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35179,7 +34346,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_block32_collector
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.block32.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35200,7 +34367,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_block32_collector
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35221,7 +34388,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_collector_a_disca
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35242,7 +34409,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_collector_a_fill_
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35263,7 +34430,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_collector_a_lastu
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35284,7 +34451,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_collector_a_use_a
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.scale_vec::2X.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35305,7 +34472,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_scale_vec_2x_coll
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.scale_vec::2X.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35326,7 +34493,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_scale_vec_2x_coll
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.scale_vec::2X.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35347,7 +34514,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_scale_vec_2x_coll
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4.block_scale.scale_vec::2X.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35368,7 +34535,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_scale_vec_2x_coll
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35389,7 +34556,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block16_colle
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35410,7 +34577,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block16_colle
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35431,7 +34598,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block16_colle
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35452,7 +34619,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block16_colle
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35473,7 +34640,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35494,7 +34661,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35515,7 +34682,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block32.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35536,7 +34703,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::2X.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35557,7 +34724,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_2x_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::2X.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35578,7 +34745,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_2x_
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::2X.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35599,7 +34766,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_2x_
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::2X.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35620,7 +34787,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_2x_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35641,7 +34808,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_4x_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35662,7 +34829,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_4x_
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35683,7 +34850,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_4x_
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35704,7 +34871,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_4x_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.block32.collector::a::discard")]
 #[cfg_attr(lacks = "sm100f_sm101f_ptx88_sm110f_ptx90", unavailable(sm100f_sm101f_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -35725,7 +34892,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.block32.collector::a::fill")]
 #[cfg_attr(lacks = "sm100f_sm101f_ptx88_sm110f_ptx90", unavailable(sm100f_sm101f_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -35746,7 +34913,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.block32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100f_sm101f_ptx88_sm110f_ptx90", unavailable(sm100f_sm101f_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -35767,7 +34934,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.block32.collector::a::use")]
 #[cfg_attr(lacks = "sm100f_sm101f_ptx88_sm110f_ptx90", unavailable(sm100f_sm101f_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -35788,7 +34955,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -35809,7 +34976,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_collector_a_d
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -35830,7 +34997,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_collector_a_f
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -35851,7 +35018,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_collector_a_l
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -35872,7 +35039,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_collector_a_u
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35893,7 +35060,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_scale_vec_1x_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35914,7 +35081,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_scale_vec_1x_
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35935,7 +35102,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_scale_vec_1x_
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35956,7 +35123,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_scale_vec_1x_
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.block32.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35977,7 +35144,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_block32_collector
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.block32.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -35998,7 +35165,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_block32_collector
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.block32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -36019,7 +35186,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_block32_collector
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.block32.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -36040,7 +35207,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_block32_collector
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -36061,7 +35228,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_collector_a_disca
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -36082,7 +35249,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_collector_a_fill_
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -36103,7 +35270,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_collector_a_lastu
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -36124,7 +35291,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_collector_a_use_a
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.scale_vec::2X.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -36145,7 +35312,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_scale_vec_2x_coll
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.scale_vec::2X.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -36166,7 +35333,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_scale_vec_2x_coll
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.scale_vec::2X.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -36187,7 +35354,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_scale_vec_2x_coll
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4.block_scale.scale_vec::2X.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -36208,7 +35375,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_scale_vec_2x_coll
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -36229,7 +35396,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block16_colle
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -36250,7 +35417,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block16_colle
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -36271,7 +35438,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block16_colle
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -36292,7 +35459,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block16_colle
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block32.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -36313,7 +35480,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block32.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -36334,7 +35501,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -36355,7 +35522,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block32.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -36376,7 +35543,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::2X.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -36397,7 +35564,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_2x_
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::2X.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -36418,7 +35585,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_2x_
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::2X.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -36439,7 +35606,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_2x_
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::2X.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -36460,7 +35627,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_2x_
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -36481,7 +35648,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_4x_
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -36502,7 +35669,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_4x_
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -36523,7 +35690,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_4x_
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx87_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -36544,7 +35711,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_4x_
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.block32.collector::a::discard")]
 #[cfg_attr(lacks = "sm100f_sm101f_ptx88_sm110f_ptx90", unavailable(sm100f_sm101f_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -36565,7 +35732,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.block32.collector::a::fill")]
 #[cfg_attr(lacks = "sm100f_sm101f_ptx88_sm110f_ptx90", unavailable(sm100f_sm101f_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -36586,7 +35753,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.block32.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100f_sm101f_ptx88_sm110f_ptx90", unavailable(sm100f_sm101f_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -36607,7 +35774,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.block32.collector::a::use")]
 #[cfg_attr(lacks = "sm100f_sm101f_ptx88_sm110f_ptx90", unavailable(sm100f_sm101f_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -36628,7 +35795,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_block32_colle
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -36649,7 +35816,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_collector_a_d
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -36670,7 +35837,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_collector_a_f
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -36691,7 +35858,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_collector_a_l
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -36712,7 +35879,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_collector_a_u
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -36733,7 +35900,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_scale_vec_1x_
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -36754,7 +35921,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_scale_vec_1x_
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -36775,7 +35942,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_scale_vec_1x_
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94", unavailable(sm100a_sm101a_ptx86_sm103a_ptx88_sm110a_ptx90_sm107a_ptx94))]
 #[inline(always)]
@@ -36796,7 +35963,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_scale_vec_1x_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::i8")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -36817,7 +35984,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8(d_tmem: Tmem, a_desc: u64, b_de
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::i8")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -36839,7 +36006,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_mask(d_tmem: Tmem, a_desc: u64,
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::ti16")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36860,7 +36027,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16(d_tmem: Tmem, a_desc: u64, b_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::ti16")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36882,7 +36049,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_mask(d_tmem: Tmem, a_desc: u6
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::i8")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -36903,7 +36070,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8(d_tmem: Tmem, a_desc: u64, b_de
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::i8")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -36925,7 +36092,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_mask(d_tmem: Tmem, a_desc: u64,
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::ti16")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36946,7 +36113,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16(d_tmem: Tmem, a_desc: u64, b_
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::ti16")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -36968,7 +36135,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_mask(d_tmem: Tmem, a_desc: u6
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::i8")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -36989,7 +36156,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_atmem(d_tmem: Tmem, a_tmem: Tme
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::i8")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -37011,7 +36178,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_atmem_mask(d_tmem: Tmem, a_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::ti16")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37032,7 +36199,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_atmem(d_tmem: Tmem, a_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::ti16")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37054,7 +36221,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_atmem_mask(d_tmem: Tmem, a_tm
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::i8")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -37075,7 +36242,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_atmem(d_tmem: Tmem, a_tmem: Tme
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::i8")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -37097,7 +36264,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_atmem_mask(d_tmem: Tmem, a_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::ti16")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37118,7 +36285,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_atmem(d_tmem: Tmem, a_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::ti16")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37140,7 +36307,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_atmem_mask(d_tmem: Tmem, a_tm
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::i8.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -37161,7 +36328,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_discard(d_tmem: Tme
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::i8.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -37183,7 +36350,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_discard_mask(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::i8.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -37204,7 +36371,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_fill(d_tmem: Tmem, 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::i8.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -37226,7 +36393,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_fill_mask(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::i8.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -37247,7 +36414,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_lastuse(d_tmem: Tme
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::i8.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -37269,7 +36436,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_lastuse_mask(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::i8.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -37290,7 +36457,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_use(d_tmem: Tmem, a
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::i8.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -37312,7 +36479,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_use_mask(d_tmem: Tm
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::ti16.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37333,7 +36500,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_discard(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::ti16.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37355,7 +36522,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_discard_mask(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::ti16.collector::a::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37376,7 +36543,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_fill(d_tmem: Tmem
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::ti16.collector::a::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37398,7 +36565,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_fill_mask(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::ti16.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37419,7 +36586,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_lastuse(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::ti16.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37441,7 +36608,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_lastuse_mask(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::ti16.collector::a::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37462,7 +36629,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_use(d_tmem: Tmem,
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::ti16.collector::a::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37484,7 +36651,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_use_mask(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::i8.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -37505,7 +36672,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_discard(d_tmem: Tme
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::i8.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -37527,7 +36694,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_discard_mask(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::i8.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -37548,7 +36715,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_fill(d_tmem: Tmem, 
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::i8.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -37570,7 +36737,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_fill_mask(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::i8.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -37591,7 +36758,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_lastuse(d_tmem: Tme
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::i8.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -37613,7 +36780,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_lastuse_mask(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::i8.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -37634,7 +36801,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_use(d_tmem: Tmem, a
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::i8.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -37656,7 +36823,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_use_mask(d_tmem: Tm
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::ti16.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37677,7 +36844,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_collector_a_discard(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::ti16.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37699,7 +36866,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_collector_a_discard_mask(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::ti16.collector::a::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37720,7 +36887,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_collector_a_fill(d_tmem: Tmem
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::ti16.collector::a::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37742,7 +36909,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_collector_a_fill_mask(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::ti16.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37763,7 +36930,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_collector_a_lastuse(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::ti16.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37785,7 +36952,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_collector_a_lastuse_mask(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::ti16.collector::a::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37806,7 +36973,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_collector_a_use(d_tmem: Tmem,
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::ti16.collector::a::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -37828,12 +36995,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_collector_a_use_mask(d_tmem: 
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_17!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::i8.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -37854,12 +37016,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_ashift(d_tmem: Tmem, a_tmem: Tm
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_17!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::i8.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -37881,12 +37038,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_ashift_mask(d_tmem: Tmem, a_tme
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_17!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::i8.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -37907,12 +37059,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_ashift_collector_a_discard(d_tm
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_17!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::i8.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -37989,12 +37136,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_ashift_collector_a_lastuse_mask
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_17!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::ti16.ashift")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38015,12 +37157,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_ashift(d_tmem: Tmem, a_tmem: 
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_17!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::ti16.ashift")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38042,12 +37179,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_ashift_mask(d_tmem: Tmem, a_t
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_17!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::ti16.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38068,12 +37200,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_ashift_collector_a_discard(d_
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_17!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::ti16.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38150,13 +37277,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_ashift_collector_a_lastuse_ma
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_18!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::i8.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -38177,13 +37298,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_ashift(d_tmem: Tmem, a_tmem: Tm
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_18!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::i8.ashift")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -38205,13 +37320,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_ashift_mask(d_tmem: Tmem, a_tme
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_18!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::i8.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -38232,13 +37341,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_ashift_collector_a_discard(d_tm
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_18!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::i8.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -38260,14 +37363,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_ashift_collector_a_discard_mask
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_19!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::i8.ashift.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -38288,14 +37384,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_ashift_collector_a_lastuse(d_tm
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_19!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::i8.ashift.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -38317,13 +37406,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_ashift_collector_a_lastuse_mask
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_18!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::ti16.ashift")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38344,13 +37427,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_ashift(d_tmem: Tmem, a_tmem: 
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_18!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::ti16.ashift")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38372,13 +37449,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_ashift_mask(d_tmem: Tmem, a_t
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_18!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::ti16.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38399,13 +37470,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_ashift_collector_a_discard(d_
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_18!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::ti16.ashift.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38427,14 +37492,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_ashift_collector_a_discard_ma
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_19!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::ti16.ashift.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38455,14 +37513,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_ashift_collector_a_lastuse(d_
 ///
 /// # Safety
 ///
-/// - `idesc` must be a valid instruction descriptor for this spelling, and each tensor memory address must point to an allocated matrix with the shape and layout that it gives.
-/// - Each matrix descriptor must describe such a tile in shared memory, whose writes are visible to the async proxy.
-/// - The metadata at `sp_meta_tmem` must hold valid indices for the element type.
-/// - The collector buffer that it reuses must still hold the same matrix, from an earlier `fill`.
-/// - `idesc` must give an M of 128 or 256.
-/// - Every `tcgen05` statement in the kernel must name the same `.cta_group`.
-/// - The other block of the pair must be running, and must not exit before the operation is done.
-/// - Until a `tcgen05.commit` signals that it is done, the memory that it uses must stay allocated, and nothing else may race with it.
+#[doc = safety_19!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::ti16.ashift.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38484,7 +37535,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_ashift_collector_a_lastuse_ma
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::i8.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -38505,7 +37556,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_discard_atmem(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::i8.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -38527,7 +37578,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_discard_atmem_mask(
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::i8.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -38548,7 +37599,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_fill_atmem(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::i8.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -38570,7 +37621,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_fill_atmem_mask(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::i8.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -38591,7 +37642,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_lastuse_atmem(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::i8.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -38613,7 +37664,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_lastuse_atmem_mask(
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::i8.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -38634,7 +37685,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_use_atmem(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::i8.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -38656,7 +37707,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_use_atmem_mask(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::ti16.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38677,7 +37728,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_discard_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::ti16.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38699,7 +37750,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_discard_atmem_mas
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::ti16.collector::a::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38720,7 +37771,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_fill_atmem(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::ti16.collector::a::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38742,7 +37793,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_fill_atmem_mask(d
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::ti16.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38763,7 +37814,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_lastuse_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::ti16.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38785,7 +37836,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_lastuse_atmem_mas
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::ti16.collector::a::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38806,7 +37857,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_use_atmem(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::1.kind::ti16.collector::a::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -38828,7 +37879,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_use_atmem_mask(d_
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::i8.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -38849,7 +37900,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_discard_atmem(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::i8.collector::a::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -38871,7 +37922,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_discard_atmem_mask(
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::i8.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -38892,7 +37943,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_fill_atmem(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::i8.collector::a::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -38914,7 +37965,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_fill_atmem_mask(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::i8.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -38935,7 +37986,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_lastuse_atmem(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::i8.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -38957,7 +38008,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_lastuse_atmem_mask(
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::i8.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -38978,7 +38029,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_use_atmem(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::i8.collector::a::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -39000,7 +38051,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_use_atmem_mask(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::ti16.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39021,7 +38072,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_collector_a_discard_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::ti16.collector::a::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39043,7 +38094,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_collector_a_discard_atmem_mas
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::ti16.collector::a::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39064,7 +38115,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_collector_a_fill_atmem(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_8!()]
+#[doc = safety_14!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::ti16.collector::a::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39086,7 +38137,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_collector_a_fill_atmem_mask(d
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::ti16.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39107,7 +38158,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_collector_a_lastuse_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::ti16.collector::a::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39129,7 +38180,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_collector_a_lastuse_atmem_mas
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::ti16.collector::a::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39150,7 +38201,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_collector_a_use_atmem(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_10!()]
+#[doc = safety_16!()]
 #[doc(alias = "tcgen05.mma.sp.cta_group::2.kind::ti16.collector::a::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -39193,7 +38244,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16(d_tmem: Tmem, a_desc: u64, b_d
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -39235,7 +38286,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b0_discard(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -39277,7 +38328,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b0_fill(d_tmem: Tmem
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -39319,7 +38370,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b0_lastuse(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -39361,7 +38412,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b0_use(d_tmem: Tmem,
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -39403,7 +38454,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b1_discard(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -39445,7 +38496,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b1_fill(d_tmem: Tmem
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -39487,7 +38538,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b1_lastuse(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -39529,7 +38580,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b1_use(d_tmem: Tmem,
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -39571,7 +38622,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b2_discard(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -39613,7 +38664,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b2_fill(d_tmem: Tmem
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -39655,7 +38706,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b2_lastuse(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -39697,7 +38748,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b2_use(d_tmem: Tmem,
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -39739,7 +38790,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b3_discard(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -39781,7 +38832,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b3_fill(d_tmem: Tmem
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -39823,7 +38874,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b3_lastuse(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -39865,7 +38916,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b3_use(d_tmem: Tmem,
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -39907,7 +38958,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4(d_tmem: Tmem, a_desc: u64, 
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -39949,7 +39000,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b0_discard(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -39991,7 +39042,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b0_fill(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -40033,7 +39084,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b0_lastuse(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -40075,7 +39126,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b0_use(d_tmem: Tm
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -40117,7 +39168,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b1_discard(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -40159,7 +39210,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b1_fill(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -40201,7 +39252,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b1_lastuse(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -40243,7 +39294,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b1_use(d_tmem: Tm
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -40285,7 +39336,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b2_discard(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -40327,7 +39378,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b2_fill(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -40369,7 +39420,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b2_lastuse(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -40411,7 +39462,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b2_use(d_tmem: Tm
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -40453,7 +39504,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b3_discard(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -40495,7 +39546,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b3_fill(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -40537,7 +39588,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b3_lastuse(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -40579,7 +39630,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b3_use(d_tmem: Tm
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -40621,7 +39672,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32(d_tmem: Tmem, a_desc: u64, b_
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -40663,7 +39714,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b0_discard(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -40705,7 +39756,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b0_fill(d_tmem: Tme
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -40747,7 +39798,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b0_lastuse(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -40789,7 +39840,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b0_use(d_tmem: Tmem
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -40831,7 +39882,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b1_discard(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -40873,7 +39924,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b1_fill(d_tmem: Tme
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -40915,7 +39966,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b1_lastuse(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -40957,7 +40008,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b1_use(d_tmem: Tmem
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -40999,7 +40050,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b2_discard(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -41041,7 +40092,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b2_fill(d_tmem: Tme
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -41083,7 +40134,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b2_lastuse(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -41125,7 +40176,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b2_use(d_tmem: Tmem
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -41167,7 +40218,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b3_discard(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -41209,7 +40260,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b3_fill(d_tmem: Tme
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -41251,7 +40302,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b3_lastuse(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -41293,7 +40344,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b3_use(d_tmem: Tmem
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -41335,7 +40386,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_atmem(d_tmem: Tmem, a_tmem: Tm
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -41377,7 +40428,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b0_discard_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -41419,7 +40470,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b0_fill_atmem(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -41461,7 +40512,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b0_lastuse_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -41503,7 +40554,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b0_use_atmem(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b0::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -41545,7 +40596,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b1_discard_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -41587,7 +40638,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b1_fill_atmem(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -41629,7 +40680,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b1_lastuse_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -41671,7 +40722,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b1_use_atmem(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b1::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -41713,7 +40764,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b2_discard_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -41755,7 +40806,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b2_fill_atmem(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -41797,7 +40848,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b2_lastuse_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -41839,7 +40890,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b2_use_atmem(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b2::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -41881,7 +40932,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b3_discard_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -41923,7 +40974,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b3_fill_atmem(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -41965,7 +41016,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b3_lastuse_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -42007,7 +41058,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b3_use_atmem(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f16.collector::b3::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -42049,7 +41100,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_atmem(d_tmem: Tmem, a_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -42091,7 +41142,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b0_discard_atmem(
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -42133,7 +41184,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b0_fill_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -42175,7 +41226,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b0_lastuse_atmem(
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -42217,7 +41268,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b0_use_atmem(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b0::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -42259,7 +41310,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b1_discard_atmem(
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -42301,7 +41352,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b1_fill_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -42343,7 +41394,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b1_lastuse_atmem(
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -42385,7 +41436,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b1_use_atmem(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b1::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -42427,7 +41478,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b2_discard_atmem(
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -42469,7 +41520,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b2_fill_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -42511,7 +41562,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b2_lastuse_atmem(
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -42553,7 +41604,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b2_use_atmem(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b2::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -42595,7 +41646,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b3_discard_atmem(
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -42637,7 +41688,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b3_fill_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -42679,7 +41730,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b3_lastuse_atmem(
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -42721,7 +41772,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b3_use_atmem(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::f8f6f4.collector::b3::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -42763,7 +41814,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_atmem(d_tmem: Tmem, a_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -42805,7 +41856,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b0_discard_atmem(d_
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -42847,7 +41898,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b0_fill_atmem(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -42889,7 +41940,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b0_lastuse_atmem(d_
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -42931,7 +41982,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b0_use_atmem(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b0::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -42973,7 +42024,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b1_discard_atmem(d_
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -43015,7 +42066,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b1_fill_atmem(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -43057,7 +42108,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b1_lastuse_atmem(d_
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -43099,7 +42150,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b1_use_atmem(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b1::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -43141,7 +42192,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b2_discard_atmem(d_
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -43183,7 +42234,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b2_fill_atmem(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -43225,7 +42276,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b2_lastuse_atmem(d_
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -43267,7 +42318,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b2_use_atmem(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b2::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -43309,7 +42360,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b3_discard_atmem(d_
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -43351,7 +42402,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b3_fill_atmem(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -43393,7 +42444,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b3_lastuse_atmem(d_
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -43435,7 +42486,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b3_use_atmem(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::tf32.collector::b3::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -43477,7 +42528,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8(d_tmem: Tmem, a_desc: u64, b_de
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -43519,7 +42570,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b0_discard(d_tmem: Tm
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -43561,7 +42612,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b0_fill(d_tmem: Tmem,
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -43603,7 +42654,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b0_lastuse(d_tmem: Tm
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -43645,7 +42696,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b0_use(d_tmem: Tmem, 
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -43687,7 +42738,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b1_discard(d_tmem: Tm
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -43729,7 +42780,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b1_fill(d_tmem: Tmem,
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -43771,7 +42822,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b1_lastuse(d_tmem: Tm
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -43813,7 +42864,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b1_use(d_tmem: Tmem, 
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -43855,7 +42906,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b2_discard(d_tmem: Tm
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -43897,7 +42948,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b2_fill(d_tmem: Tmem,
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -43939,7 +42990,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b2_lastuse(d_tmem: Tm
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -43981,7 +43032,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b2_use(d_tmem: Tmem, 
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -44023,7 +43074,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b3_discard(d_tmem: Tm
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -44065,7 +43116,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b3_fill(d_tmem: Tmem,
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -44107,7 +43158,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b3_lastuse(d_tmem: Tm
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -44149,7 +43200,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b3_use(d_tmem: Tmem, 
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -44191,7 +43242,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16(d_tmem: Tmem, a_desc: u64, b_
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -44233,7 +43284,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b0_discard(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b0::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -44275,7 +43326,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b0_fill(d_tmem: Tme
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b0::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -44317,7 +43368,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b0_lastuse(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b0::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -44359,7 +43410,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b0_use(d_tmem: Tmem
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b0::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -44401,7 +43452,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b1_discard(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b1::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -44443,7 +43494,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b1_fill(d_tmem: Tme
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b1::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -44485,7 +43536,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b1_lastuse(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b1::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -44527,7 +43578,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b1_use(d_tmem: Tmem
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b1::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -44569,7 +43620,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b2_discard(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b2::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -44611,7 +43662,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b2_fill(d_tmem: Tme
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b2::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -44653,7 +43704,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b2_lastuse(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b2::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -44695,7 +43746,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b2_use(d_tmem: Tmem
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b2::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -44737,7 +43788,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b3_discard(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b3::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -44779,7 +43830,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b3_fill(d_tmem: Tme
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b3::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -44821,7 +43872,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b3_lastuse(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b3::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -44863,7 +43914,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b3_use(d_tmem: Tmem
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b3::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -44905,7 +43956,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_atmem(d_tmem: Tmem, a_tmem: Tme
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -44947,7 +43998,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b0_discard_atmem(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -44989,7 +44040,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b0_fill_atmem(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -45031,7 +44082,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b0_lastuse_atmem(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -45073,7 +44124,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b0_use_atmem(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b0::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -45115,7 +44166,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b1_discard_atmem(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -45157,7 +44208,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b1_fill_atmem(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -45199,7 +44250,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b1_lastuse_atmem(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -45241,7 +44292,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b1_use_atmem(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b1::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -45283,7 +44334,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b2_discard_atmem(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -45325,7 +44376,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b2_fill_atmem(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -45367,7 +44418,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b2_lastuse_atmem(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -45409,7 +44460,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b2_use_atmem(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b2::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -45451,7 +44502,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b3_discard_atmem(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -45493,7 +44544,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b3_fill_atmem(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -45535,7 +44586,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b3_lastuse_atmem(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -45577,7 +44628,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b3_use_atmem(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::i8.collector::b3::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -45619,7 +44670,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_atmem(d_tmem: Tmem, a_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -45661,7 +44712,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b0_discard_atmem(d_
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b0::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -45703,7 +44754,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b0_fill_atmem(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b0::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -45745,7 +44796,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b0_lastuse_atmem(d_
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b0::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -45787,7 +44838,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b0_use_atmem(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b0::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -45829,7 +44880,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b1_discard_atmem(d_
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b1::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -45871,7 +44922,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b1_fill_atmem(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b1::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -45913,7 +44964,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b1_lastuse_atmem(d_
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b1::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -45955,7 +45006,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b1_use_atmem(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b1::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -45997,7 +45048,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b2_discard_atmem(d_
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b2::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -46039,7 +45090,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b2_fill_atmem(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b2::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -46081,7 +45132,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b2_lastuse_atmem(d_
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b2::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -46123,7 +45174,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b2_use_atmem(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b2::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -46165,7 +45216,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b3_discard_atmem(d_
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b3::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -46207,7 +45258,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b3_fill_atmem(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_11!()]
+#[doc = safety_20!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b3::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -46249,7 +45300,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b3_lastuse_atmem(d_
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b3::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -46291,7 +45342,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b3_use_atmem(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_12!()]
+#[doc = safety_21!()]
 #[doc(alias = "tcgen05.mma.ws.cta_group::1.kind::ti16.collector::b3::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -46312,7 +45363,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b3_use_atmem_mask(d
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46333,7 +45384,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16(d_tmem: Tmem, a_desc: u64, 
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46354,7 +45405,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_mask(d_tmem: Tmem, a_desc: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b0::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46375,7 +45426,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_discard(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b0::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46396,7 +45447,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_discard_mask(d
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b0::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46417,7 +45468,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_fill(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b0::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46438,7 +45489,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_fill_mask(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b0::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46459,7 +45510,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_lastuse(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b0::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46480,7 +45531,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_lastuse_mask(d
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b0::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46501,7 +45552,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_use(d_tmem: Tm
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b0::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46522,7 +45573,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_use_mask(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b1::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46543,7 +45594,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_discard(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b1::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46564,7 +45615,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_discard_mask(d
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b1::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46585,7 +45636,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_fill(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b1::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46606,7 +45657,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_fill_mask(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b1::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46627,7 +45678,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_lastuse(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b1::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46648,7 +45699,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_lastuse_mask(d
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b1::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46669,7 +45720,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_use(d_tmem: Tm
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b1::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46690,7 +45741,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_use_mask(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b2::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46711,7 +45762,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_discard(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b2::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46732,7 +45783,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_discard_mask(d
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b2::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46753,7 +45804,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_fill(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b2::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46774,7 +45825,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_fill_mask(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b2::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46795,7 +45846,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_lastuse(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b2::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46816,7 +45867,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_lastuse_mask(d
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b2::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46837,7 +45888,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_use(d_tmem: Tm
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b2::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46858,7 +45909,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_use_mask(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b3::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46879,7 +45930,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_discard(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b3::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46900,7 +45951,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_discard_mask(d
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b3::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46921,7 +45972,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_fill(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b3::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46942,7 +45993,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_fill_mask(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b3::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46963,7 +46014,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_lastuse(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b3::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -46984,7 +46035,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_lastuse_mask(d
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b3::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47005,7 +46056,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_use(d_tmem: Tm
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b3::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47026,7 +46077,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_use_mask(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47047,7 +46098,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4(d_tmem: Tmem, a_desc: u6
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47068,7 +46119,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_mask(d_tmem: Tmem, a_des
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b0::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47089,7 +46140,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_discard(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b0::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47110,7 +46161,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_discard_mas
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b0::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47131,7 +46182,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_fill(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b0::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47152,7 +46203,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_fill_mask(d
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b0::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47173,7 +46224,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_lastuse(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b0::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47194,7 +46245,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_lastuse_mas
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b0::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47215,7 +46266,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_use(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b0::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47236,7 +46287,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_use_mask(d_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b1::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47257,7 +46308,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_discard(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b1::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47278,7 +46329,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_discard_mas
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b1::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47299,7 +46350,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_fill(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b1::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47320,7 +46371,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_fill_mask(d
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b1::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47341,7 +46392,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_lastuse(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b1::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47362,7 +46413,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_lastuse_mas
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b1::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47383,7 +46434,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_use(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b1::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47404,7 +46455,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_use_mask(d_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b2::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47425,7 +46476,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_discard(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b2::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47446,7 +46497,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_discard_mas
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b2::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47467,7 +46518,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_fill(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b2::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47488,7 +46539,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_fill_mask(d
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b2::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47509,7 +46560,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_lastuse(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b2::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47530,7 +46581,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_lastuse_mas
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b2::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47551,7 +46602,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_use(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b2::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47572,7 +46623,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_use_mask(d_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b3::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47593,7 +46644,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_discard(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b3::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47614,7 +46665,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_discard_mas
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b3::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47635,7 +46686,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_fill(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b3::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47656,7 +46707,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_fill_mask(d
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b3::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47677,7 +46728,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_lastuse(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b3::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47698,7 +46749,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_lastuse_mas
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b3::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47719,7 +46770,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_use(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b3::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47740,7 +46791,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_use_mask(d_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47761,7 +46812,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32(d_tmem: Tmem, a_desc: u64,
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47782,7 +46833,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_mask(d_tmem: Tmem, a_desc:
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b0::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47803,7 +46854,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_discard(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b0::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47824,7 +46875,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_discard_mask(
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b0::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47845,7 +46896,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_fill(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b0::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47866,7 +46917,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_fill_mask(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b0::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47887,7 +46938,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_lastuse(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b0::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47908,7 +46959,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_lastuse_mask(
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b0::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47929,7 +46980,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_use(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b0::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47950,7 +47001,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_use_mask(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b1::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47971,7 +47022,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_discard(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b1::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -47992,7 +47043,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_discard_mask(
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b1::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48013,7 +47064,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_fill(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b1::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48034,7 +47085,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_fill_mask(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b1::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48055,7 +47106,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_lastuse(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b1::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48076,7 +47127,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_lastuse_mask(
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b1::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48097,7 +47148,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_use(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b1::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48118,7 +47169,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_use_mask(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b2::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48139,7 +47190,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_discard(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b2::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48160,7 +47211,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_discard_mask(
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b2::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48181,7 +47232,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_fill(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b2::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48202,7 +47253,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_fill_mask(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b2::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48223,7 +47274,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_lastuse(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b2::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48244,7 +47295,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_lastuse_mask(
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b2::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48265,7 +47316,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_use(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b2::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48286,7 +47337,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_use_mask(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b3::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48307,7 +47358,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_discard(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b3::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48328,7 +47379,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_discard_mask(
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b3::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48349,7 +47400,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_fill(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b3::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48370,7 +47421,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_fill_mask(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b3::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48391,7 +47442,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_lastuse(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b3::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48412,7 +47463,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_lastuse_mask(
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b3::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48433,7 +47484,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_use(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b3::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48454,7 +47505,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_use_mask(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48475,7 +47526,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_atmem(d_tmem: Tmem, a_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48496,7 +47547,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_atmem_mask(d_tmem: Tmem, a_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b0::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48517,7 +47568,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_discard_atmem(
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b0::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48538,7 +47589,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_discard_atmem_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b0::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48559,7 +47610,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_fill_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b0::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48580,7 +47631,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_fill_atmem_mas
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b0::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48601,7 +47652,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_lastuse_atmem(
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b0::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48622,7 +47673,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_lastuse_atmem_
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b0::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48643,7 +47694,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_use_atmem(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b0::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48664,7 +47715,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_use_atmem_mask
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b1::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48685,7 +47736,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_discard_atmem(
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b1::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48706,7 +47757,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_discard_atmem_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b1::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48727,7 +47778,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_fill_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b1::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48748,7 +47799,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_fill_atmem_mas
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b1::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48769,7 +47820,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_lastuse_atmem(
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b1::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48790,7 +47841,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_lastuse_atmem_
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b1::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48811,7 +47862,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_use_atmem(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b1::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48832,7 +47883,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_use_atmem_mask
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b2::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48853,7 +47904,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_discard_atmem(
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b2::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48874,7 +47925,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_discard_atmem_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b2::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48895,7 +47946,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_fill_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b2::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48916,7 +47967,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_fill_atmem_mas
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b2::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48937,7 +47988,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_lastuse_atmem(
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b2::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48958,7 +48009,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_lastuse_atmem_
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b2::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -48979,7 +48030,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_use_atmem(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b2::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49000,7 +48051,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_use_atmem_mask
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b3::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49021,7 +48072,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_discard_atmem(
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b3::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49042,7 +48093,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_discard_atmem_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b3::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49063,7 +48114,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_fill_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b3::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49084,7 +48135,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_fill_atmem_mas
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b3::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49105,7 +48156,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_lastuse_atmem(
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b3::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49126,7 +48177,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_lastuse_atmem_
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b3::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49147,7 +48198,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_use_atmem(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f16.collector::b3::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49168,7 +48219,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_use_atmem_mask
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49189,7 +48240,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_atmem(d_tmem: Tmem, a_tm
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49210,7 +48261,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_atmem_mask(d_tmem: Tmem,
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b0::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49231,7 +48282,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_discard_atm
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b0::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49252,7 +48303,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_discard_atm
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b0::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49273,7 +48324,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_fill_atmem(
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b0::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49294,7 +48345,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_fill_atmem_
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b0::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49315,7 +48366,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_lastuse_atm
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b0::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49336,7 +48387,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_lastuse_atm
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b0::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49357,7 +48408,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_use_atmem(d
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b0::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49378,7 +48429,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_use_atmem_m
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b1::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49399,7 +48450,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_discard_atm
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b1::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49420,7 +48471,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_discard_atm
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b1::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49441,7 +48492,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_fill_atmem(
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b1::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49462,7 +48513,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_fill_atmem_
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b1::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49483,7 +48534,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_lastuse_atm
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b1::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49504,7 +48555,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_lastuse_atm
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b1::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49525,7 +48576,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_use_atmem(d
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b1::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49546,7 +48597,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_use_atmem_m
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b2::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49567,7 +48618,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_discard_atm
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b2::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49588,7 +48639,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_discard_atm
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b2::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49609,7 +48660,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_fill_atmem(
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b2::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49630,7 +48681,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_fill_atmem_
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b2::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49651,7 +48702,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_lastuse_atm
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b2::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49672,7 +48723,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_lastuse_atm
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b2::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49693,7 +48744,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_use_atmem(d
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b2::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49714,7 +48765,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_use_atmem_m
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b3::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49735,7 +48786,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_discard_atm
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b3::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49756,7 +48807,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_discard_atm
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b3::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49777,7 +48828,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_fill_atmem(
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b3::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49798,7 +48849,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_fill_atmem_
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b3::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49819,7 +48870,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_lastuse_atm
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b3::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49840,7 +48891,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_lastuse_atm
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b3::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49861,7 +48912,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_use_atmem(d
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::f8f6f4.collector::b3::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49882,7 +48933,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_use_atmem_m
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49903,7 +48954,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_atmem(d_tmem: Tmem, a_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49924,7 +48975,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_atmem_mask(d_tmem: Tmem, a
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b0::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49945,7 +48996,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_discard_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b0::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49966,7 +49017,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_discard_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b0::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -49987,7 +49038,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_fill_atmem(d_
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b0::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -50008,7 +49059,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_fill_atmem_ma
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b0::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -50029,7 +49080,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_lastuse_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b0::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -50050,7 +49101,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_lastuse_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b0::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -50071,7 +49122,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_use_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b0::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -50092,7 +49143,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_use_atmem_mas
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b1::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -50113,7 +49164,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_discard_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b1::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -50134,7 +49185,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_discard_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b1::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -50155,7 +49206,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_fill_atmem(d_
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b1::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -50176,7 +49227,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_fill_atmem_ma
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b1::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -50197,7 +49248,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_lastuse_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b1::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -50218,7 +49269,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_lastuse_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b1::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -50239,7 +49290,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_use_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b1::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -50260,7 +49311,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_use_atmem_mas
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b2::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -50281,7 +49332,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_discard_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b2::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -50302,7 +49353,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_discard_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b2::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -50323,7 +49374,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_fill_atmem(d_
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b2::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -50344,7 +49395,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_fill_atmem_ma
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b2::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -50365,7 +49416,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_lastuse_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b2::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -50386,7 +49437,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_lastuse_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b2::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -50407,7 +49458,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_use_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b2::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -50428,7 +49479,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_use_atmem_mas
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b3::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -50449,7 +49500,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_discard_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b3::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -50470,7 +49521,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_discard_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b3::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -50491,7 +49542,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_fill_atmem(d_
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b3::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -50512,7 +49563,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_fill_atmem_ma
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b3::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -50533,7 +49584,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_lastuse_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b3::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -50554,7 +49605,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_lastuse_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b3::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -50575,7 +49626,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_use_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::tf32.collector::b3::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -50596,7 +49647,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_use_atmem_mas
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -50617,7 +49668,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8(d_tmem: Tmem, a_desc: u64, b
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -50638,7 +49689,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_mask(d_tmem: Tmem, a_desc: u
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b0::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -50659,7 +49710,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_discard(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b0::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -50680,7 +49731,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_discard_mask(d_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b0::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -50701,7 +49752,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_fill(d_tmem: Tm
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b0::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -50722,7 +49773,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_fill_mask(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b0::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -50743,7 +49794,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_lastuse(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b0::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -50764,7 +49815,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_lastuse_mask(d_
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b0::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -50785,7 +49836,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_use(d_tmem: Tme
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b0::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -50806,7 +49857,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_use_mask(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b1::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -50827,7 +49878,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_discard(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b1::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -50848,7 +49899,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_discard_mask(d_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b1::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -50869,7 +49920,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_fill(d_tmem: Tm
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b1::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -50890,7 +49941,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_fill_mask(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b1::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -50911,7 +49962,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_lastuse(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b1::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -50932,7 +49983,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_lastuse_mask(d_
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b1::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -50953,7 +50004,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_use(d_tmem: Tme
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b1::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -50974,7 +50025,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_use_mask(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b2::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -50995,7 +50046,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_discard(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b2::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -51016,7 +50067,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_discard_mask(d_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b2::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -51037,7 +50088,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_fill(d_tmem: Tm
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b2::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -51058,7 +50109,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_fill_mask(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b2::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -51079,7 +50130,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_lastuse(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b2::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -51100,7 +50151,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_lastuse_mask(d_
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b2::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -51121,7 +50172,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_use(d_tmem: Tme
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b2::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -51142,7 +50193,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_use_mask(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b3::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -51163,7 +50214,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_discard(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b3::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -51184,7 +50235,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_discard_mask(d_
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b3::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -51205,7 +50256,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_fill(d_tmem: Tm
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b3::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -51226,7 +50277,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_fill_mask(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b3::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -51247,7 +50298,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_lastuse(d_tmem:
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b3::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -51268,7 +50319,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_lastuse_mask(d_
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b3::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -51289,7 +50340,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_use(d_tmem: Tme
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b3::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -51310,7 +50361,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_use_mask(d_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51331,7 +50382,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16(d_tmem: Tmem, a_desc: u64,
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51352,7 +50403,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_mask(d_tmem: Tmem, a_desc:
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b0::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51373,7 +50424,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_discard(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b0::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51394,7 +50445,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_discard_mask(
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b0::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51415,7 +50466,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_fill(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b0::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51436,7 +50487,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_fill_mask(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b0::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51457,7 +50508,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_lastuse(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b0::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51478,7 +50529,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_lastuse_mask(
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b0::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51499,7 +50550,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_use(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b0::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51520,7 +50571,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_use_mask(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b1::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51541,7 +50592,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_discard(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b1::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51562,7 +50613,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_discard_mask(
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b1::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51583,7 +50634,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_fill(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b1::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51604,7 +50655,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_fill_mask(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b1::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51625,7 +50676,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_lastuse(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b1::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51646,7 +50697,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_lastuse_mask(
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b1::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51667,7 +50718,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_use(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b1::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51688,7 +50739,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_use_mask(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b2::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51709,7 +50760,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_discard(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b2::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51730,7 +50781,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_discard_mask(
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b2::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51751,7 +50802,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_fill(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b2::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51772,7 +50823,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_fill_mask(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b2::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51793,7 +50844,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_lastuse(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b2::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51814,7 +50865,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_lastuse_mask(
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b2::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51835,7 +50886,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_use(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b2::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51856,7 +50907,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_use_mask(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b3::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51877,7 +50928,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b3_discard(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b3::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51898,7 +50949,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b3_discard_mask(
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b3::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51919,7 +50970,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b3_fill(d_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b3::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51940,7 +50991,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b3_fill_mask(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b3::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51961,7 +51012,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b3_lastuse(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b3::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -51982,7 +51033,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b3_lastuse_mask(
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b3::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -52003,7 +51054,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b3_use(d_tmem: T
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b3::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -52024,7 +51075,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b3_use_mask(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52045,7 +51096,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_atmem(d_tmem: Tmem, a_tmem: 
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52066,7 +51117,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_atmem_mask(d_tmem: Tmem, a_t
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b0::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52087,7 +51138,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_discard_atmem(d
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b0::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52108,7 +51159,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_discard_atmem_m
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b0::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52129,7 +51180,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_fill_atmem(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b0::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52150,7 +51201,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_fill_atmem_mask
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b0::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52171,7 +51222,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_lastuse_atmem(d
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b0::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52192,7 +51243,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_lastuse_atmem_m
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b0::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52213,7 +51264,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_use_atmem(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b0::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52234,7 +51285,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_use_atmem_mask(
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b1::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52255,7 +51306,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_discard_atmem(d
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b1::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52276,7 +51327,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_discard_atmem_m
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b1::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52297,7 +51348,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_fill_atmem(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b1::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52318,7 +51369,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_fill_atmem_mask
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b1::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52339,7 +51390,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_lastuse_atmem(d
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b1::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52360,7 +51411,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_lastuse_atmem_m
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b1::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52381,7 +51432,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_use_atmem(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b1::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52402,7 +51453,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_use_atmem_mask(
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b2::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52423,7 +51474,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_discard_atmem(d
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b2::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52444,7 +51495,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_discard_atmem_m
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b2::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52465,7 +51516,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_fill_atmem(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b2::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52486,7 +51537,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_fill_atmem_mask
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b2::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52507,7 +51558,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_lastuse_atmem(d
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b2::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52528,7 +51579,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_lastuse_atmem_m
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b2::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52549,7 +51600,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_use_atmem(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b2::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52570,7 +51621,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_use_atmem_mask(
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b3::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52591,7 +51642,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_discard_atmem(d
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b3::discard")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52612,7 +51663,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_discard_atmem_m
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b3::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52633,7 +51684,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_fill_atmem(d_tm
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b3::fill")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52654,7 +51705,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_fill_atmem_mask
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b3::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52675,7 +51726,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_lastuse_atmem(d
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b3::lastuse")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52696,7 +51747,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_lastuse_atmem_m
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b3::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52717,7 +51768,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_use_atmem(d_tme
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::i8.collector::b3::use")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm110a_ptx90", unavailable(sm100a_sm101a_ptx86_sm110a_ptx90))]
 #[inline(always)]
@@ -52738,7 +51789,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_use_atmem_mask(
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -52759,7 +51810,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_atmem(d_tmem: Tmem, a_tmem
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -52780,7 +51831,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_atmem_mask(d_tmem: Tmem, a
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b0::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -52801,7 +51852,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_discard_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b0::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -52822,7 +51873,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_discard_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b0::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -52843,7 +51894,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_fill_atmem(d_
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b0::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -52864,7 +51915,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_fill_atmem_ma
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b0::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -52885,7 +51936,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_lastuse_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b0::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -52906,7 +51957,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_lastuse_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b0::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -52927,7 +51978,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_use_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b0::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -52948,7 +51999,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_use_atmem_mas
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b1::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -52969,7 +52020,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_discard_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b1::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -52990,7 +52041,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_discard_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b1::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -53011,7 +52062,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_fill_atmem(d_
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b1::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -53032,7 +52083,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_fill_atmem_ma
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b1::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -53053,7 +52104,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_lastuse_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b1::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -53074,7 +52125,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_lastuse_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b1::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -53095,7 +52146,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_use_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b1::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -53116,7 +52167,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_use_atmem_mas
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b2::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -53137,7 +52188,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_discard_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b2::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -53158,7 +52209,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_discard_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b2::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -53179,7 +52230,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_fill_atmem(d_
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b2::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -53200,7 +52251,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_fill_atmem_ma
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b2::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -53221,7 +52272,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_lastuse_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b2::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -53242,7 +52293,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_lastuse_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b2::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -53263,7 +52314,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_use_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b2::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -53284,7 +52335,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_use_atmem_mas
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b3::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -53305,7 +52356,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b3_discard_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b3::discard")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -53326,7 +52377,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b3_discard_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_13!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b3::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -53347,7 +52398,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b3_fill_atmem(d_
 ///
 /// # Safety
 ///
-#[doc = safety_13!()]
+#[doc = safety_22!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b3::fill")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -53368,7 +52419,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b3_fill_atmem_ma
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b3::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -53389,7 +52440,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b3_lastuse_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b3::lastuse")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -53410,7 +52461,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b3_lastuse_atmem
 ///
 /// # Safety
 ///
-#[doc = safety_9!()]
+#[doc = safety_15!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b3::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]
@@ -53431,7 +52482,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b3_use_atmem(d_t
 ///
 /// # Safety
 ///
-#[doc = safety_14!()]
+#[doc = safety_23!()]
 #[doc(alias = "tcgen05.mma.ws.sp.cta_group::1.kind::ti16.collector::b3::use")]
 #[cfg_attr(lacks = "sm107f_ptx94", unavailable(sm107f_ptx94))]
 #[inline(always)]

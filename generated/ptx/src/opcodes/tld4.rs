@@ -15,6 +15,27 @@ macro_rules! manual_and_ordering_1 {
 macro_rules! safety_1 {
     () => { concat!(
         "- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n",
+    ) };
+}
+
+macro_rules! safety_2 {
+    () => { concat!(
+        "- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n",
+        "- Each offset in `e` must be between -8 and 7.\n",
+    ) };
+}
+
+macro_rules! safety_3 {
+    () => { concat!(
+        "- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n",
+        "- The texture must be a depth texture, for `f` to be compared with.\n",
+    ) };
+}
+
+macro_rules! safety_4 {
+    () => { concat!(
+        "- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n",
+        "- Each offset in `e` must be between -8 and 7.\n",
         "- The texture must be a depth texture, for `f` to be compared with.\n",
     ) };
 }
@@ -31,7 +52,7 @@ macro_rules! safety_1 {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.a.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -55,8 +76,7 @@ pub unsafe fn tld4_a_2d_v4_f32_f32(a: u64, c: [f32; 2]) -> [f32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.a.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -81,7 +101,7 @@ pub unsafe fn tld4_a_2d_v4_f32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.a.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -105,7 +125,7 @@ pub unsafe fn tld4_a_2d_v4_f32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [f32;
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.a.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -130,9 +150,7 @@ pub unsafe fn tld4_a_2d_v4_f32_f32_pred(a: u64, c: [f32; 2]) -> ([f32; 4], bool)
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.a.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -157,8 +175,7 @@ pub unsafe fn tld4_a_2d_v4_f32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.a.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -184,7 +201,7 @@ pub unsafe fn tld4_a_2d_v4_f32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2])
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.a.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -209,9 +226,7 @@ pub unsafe fn tld4_a_2d_v4_f32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.a.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -238,7 +253,7 @@ pub unsafe fn tld4_a_2d_v4_f32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.a.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -262,8 +277,7 @@ pub unsafe fn tld4_a_2d_v4_s32_f32(a: u64, c: [f32; 2]) -> [i32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.a.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -288,7 +302,7 @@ pub unsafe fn tld4_a_2d_v4_s32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.a.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -312,7 +326,7 @@ pub unsafe fn tld4_a_2d_v4_s32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [i32;
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.a.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -337,9 +351,7 @@ pub unsafe fn tld4_a_2d_v4_s32_f32_pred(a: u64, c: [f32; 2]) -> ([i32; 4], bool)
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.a.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -364,8 +376,7 @@ pub unsafe fn tld4_a_2d_v4_s32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.a.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -391,7 +402,7 @@ pub unsafe fn tld4_a_2d_v4_s32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2])
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.a.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -416,9 +427,7 @@ pub unsafe fn tld4_a_2d_v4_s32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.a.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -445,7 +454,7 @@ pub unsafe fn tld4_a_2d_v4_s32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.a.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -469,8 +478,7 @@ pub unsafe fn tld4_a_2d_v4_u32_f32(a: u64, c: [f32; 2]) -> [u32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.a.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -495,7 +503,7 @@ pub unsafe fn tld4_a_2d_v4_u32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.a.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -519,7 +527,7 @@ pub unsafe fn tld4_a_2d_v4_u32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [u32;
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.a.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -544,9 +552,7 @@ pub unsafe fn tld4_a_2d_v4_u32_f32_pred(a: u64, c: [f32; 2]) -> ([u32; 4], bool)
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.a.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -571,8 +577,7 @@ pub unsafe fn tld4_a_2d_v4_u32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.a.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -598,7 +603,7 @@ pub unsafe fn tld4_a_2d_v4_u32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2])
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.a.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -623,9 +628,7 @@ pub unsafe fn tld4_a_2d_v4_u32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.a.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -651,7 +654,7 @@ pub unsafe fn tld4_a_2d_v4_u32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.a.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -675,8 +678,7 @@ pub unsafe fn tld4_a_a2d_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.a.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -701,7 +703,7 @@ pub unsafe fn tld4_a_a2d_v4_f32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.a.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -725,7 +727,7 @@ pub unsafe fn tld4_a_a2d_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f32
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.a.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -750,9 +752,7 @@ pub unsafe fn tld4_a_a2d_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.a.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -777,8 +777,7 @@ pub unsafe fn tld4_a_a2d_v4_f32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32;
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.a.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -804,7 +803,7 @@ pub unsafe fn tld4_a_a2d_v4_f32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.a.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -829,9 +828,7 @@ pub unsafe fn tld4_a_a2d_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) ->
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.a.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -857,7 +854,7 @@ pub unsafe fn tld4_a_a2d_v4_f32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.a.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -881,8 +878,7 @@ pub unsafe fn tld4_a_a2d_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.a.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -907,7 +903,7 @@ pub unsafe fn tld4_a_a2d_v4_s32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.a.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -931,7 +927,7 @@ pub unsafe fn tld4_a_a2d_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i32
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.a.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -956,9 +952,7 @@ pub unsafe fn tld4_a_a2d_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.a.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -983,8 +977,7 @@ pub unsafe fn tld4_a_a2d_v4_s32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32;
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.a.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -1010,7 +1003,7 @@ pub unsafe fn tld4_a_a2d_v4_s32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.a.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -1035,9 +1028,7 @@ pub unsafe fn tld4_a_a2d_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) ->
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.a.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -1063,7 +1054,7 @@ pub unsafe fn tld4_a_a2d_v4_s32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.a.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -1087,8 +1078,7 @@ pub unsafe fn tld4_a_a2d_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.a.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -1113,7 +1103,7 @@ pub unsafe fn tld4_a_a2d_v4_u32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.a.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -1137,7 +1127,7 @@ pub unsafe fn tld4_a_a2d_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u32
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.a.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -1162,9 +1152,7 @@ pub unsafe fn tld4_a_a2d_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.a.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -1189,8 +1177,7 @@ pub unsafe fn tld4_a_a2d_v4_u32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32;
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.a.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -1216,7 +1203,7 @@ pub unsafe fn tld4_a_a2d_v4_u32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.a.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -1241,9 +1228,7 @@ pub unsafe fn tld4_a_a2d_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) ->
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.a.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -1269,7 +1254,7 @@ pub unsafe fn tld4_a_a2d_v4_u32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.a.acube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -1293,7 +1278,7 @@ pub unsafe fn tld4_a_acube_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.a.acube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -1317,7 +1302,7 @@ pub unsafe fn tld4_a_acube_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.a.acube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -1342,7 +1327,7 @@ pub unsafe fn tld4_a_acube_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bo
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.a.acube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -1367,7 +1352,7 @@ pub unsafe fn tld4_a_acube_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.a.acube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -1391,7 +1376,7 @@ pub unsafe fn tld4_a_acube_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.a.acube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -1415,7 +1400,7 @@ pub unsafe fn tld4_a_acube_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.a.acube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -1440,7 +1425,7 @@ pub unsafe fn tld4_a_acube_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bo
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.a.acube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -1465,7 +1450,7 @@ pub unsafe fn tld4_a_acube_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.a.acube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -1489,7 +1474,7 @@ pub unsafe fn tld4_a_acube_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.a.acube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -1513,7 +1498,7 @@ pub unsafe fn tld4_a_acube_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.a.acube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -1538,7 +1523,7 @@ pub unsafe fn tld4_a_acube_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bo
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.a.acube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -1563,7 +1548,7 @@ pub unsafe fn tld4_a_acube_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.a.cube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -1587,7 +1572,7 @@ pub unsafe fn tld4_a_cube_v4_f32_f32(a: u64, c: [f32; 4]) -> [f32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.a.cube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -1611,7 +1596,7 @@ pub unsafe fn tld4_a_cube_v4_f32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [f3
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.a.cube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -1636,7 +1621,7 @@ pub unsafe fn tld4_a_cube_v4_f32_f32_pred(a: u64, c: [f32; 4]) -> ([f32; 4], boo
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.a.cube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -1661,7 +1646,7 @@ pub unsafe fn tld4_a_cube_v4_f32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.a.cube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -1685,7 +1670,7 @@ pub unsafe fn tld4_a_cube_v4_s32_f32(a: u64, c: [f32; 4]) -> [i32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.a.cube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -1709,7 +1694,7 @@ pub unsafe fn tld4_a_cube_v4_s32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [i3
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.a.cube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -1734,7 +1719,7 @@ pub unsafe fn tld4_a_cube_v4_s32_f32_pred(a: u64, c: [f32; 4]) -> ([i32; 4], boo
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.a.cube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -1759,7 +1744,7 @@ pub unsafe fn tld4_a_cube_v4_s32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.a.cube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -1783,7 +1768,7 @@ pub unsafe fn tld4_a_cube_v4_u32_f32(a: u64, c: [f32; 4]) -> [u32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.a.cube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -1807,7 +1792,7 @@ pub unsafe fn tld4_a_cube_v4_u32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [u3
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.a.cube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -1832,7 +1817,7 @@ pub unsafe fn tld4_a_cube_v4_u32_f32_pred(a: u64, c: [f32; 4]) -> ([u32; 4], boo
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.a.cube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -1858,7 +1843,7 @@ pub unsafe fn tld4_a_cube_v4_u32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.b.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -1882,8 +1867,7 @@ pub unsafe fn tld4_b_2d_v4_f32_f32(a: u64, c: [f32; 2]) -> [f32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.b.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -1908,7 +1892,7 @@ pub unsafe fn tld4_b_2d_v4_f32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.b.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -1932,7 +1916,7 @@ pub unsafe fn tld4_b_2d_v4_f32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [f32;
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.b.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -1957,9 +1941,7 @@ pub unsafe fn tld4_b_2d_v4_f32_f32_pred(a: u64, c: [f32; 2]) -> ([f32; 4], bool)
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.b.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -1984,8 +1966,7 @@ pub unsafe fn tld4_b_2d_v4_f32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.b.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -2011,7 +1992,7 @@ pub unsafe fn tld4_b_2d_v4_f32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2])
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.b.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -2036,9 +2017,7 @@ pub unsafe fn tld4_b_2d_v4_f32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.b.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -2065,7 +2044,7 @@ pub unsafe fn tld4_b_2d_v4_f32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.b.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -2089,8 +2068,7 @@ pub unsafe fn tld4_b_2d_v4_s32_f32(a: u64, c: [f32; 2]) -> [i32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.b.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -2115,7 +2093,7 @@ pub unsafe fn tld4_b_2d_v4_s32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.b.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -2139,7 +2117,7 @@ pub unsafe fn tld4_b_2d_v4_s32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [i32;
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.b.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -2164,9 +2142,7 @@ pub unsafe fn tld4_b_2d_v4_s32_f32_pred(a: u64, c: [f32; 2]) -> ([i32; 4], bool)
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.b.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -2191,8 +2167,7 @@ pub unsafe fn tld4_b_2d_v4_s32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.b.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -2218,7 +2193,7 @@ pub unsafe fn tld4_b_2d_v4_s32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2])
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.b.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -2243,9 +2218,7 @@ pub unsafe fn tld4_b_2d_v4_s32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.b.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -2272,7 +2245,7 @@ pub unsafe fn tld4_b_2d_v4_s32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.b.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -2296,8 +2269,7 @@ pub unsafe fn tld4_b_2d_v4_u32_f32(a: u64, c: [f32; 2]) -> [u32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.b.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -2322,7 +2294,7 @@ pub unsafe fn tld4_b_2d_v4_u32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.b.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -2346,7 +2318,7 @@ pub unsafe fn tld4_b_2d_v4_u32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [u32;
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.b.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -2371,9 +2343,7 @@ pub unsafe fn tld4_b_2d_v4_u32_f32_pred(a: u64, c: [f32; 2]) -> ([u32; 4], bool)
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.b.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -2398,8 +2368,7 @@ pub unsafe fn tld4_b_2d_v4_u32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.b.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -2425,7 +2394,7 @@ pub unsafe fn tld4_b_2d_v4_u32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2])
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.b.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -2450,9 +2419,7 @@ pub unsafe fn tld4_b_2d_v4_u32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.b.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -2478,7 +2445,7 @@ pub unsafe fn tld4_b_2d_v4_u32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.b.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -2502,8 +2469,7 @@ pub unsafe fn tld4_b_a2d_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.b.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -2528,7 +2494,7 @@ pub unsafe fn tld4_b_a2d_v4_f32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.b.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -2552,7 +2518,7 @@ pub unsafe fn tld4_b_a2d_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f32
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.b.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -2577,9 +2543,7 @@ pub unsafe fn tld4_b_a2d_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.b.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -2604,8 +2568,7 @@ pub unsafe fn tld4_b_a2d_v4_f32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32;
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.b.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -2631,7 +2594,7 @@ pub unsafe fn tld4_b_a2d_v4_f32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.b.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -2656,9 +2619,7 @@ pub unsafe fn tld4_b_a2d_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) ->
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.b.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -2684,7 +2645,7 @@ pub unsafe fn tld4_b_a2d_v4_f32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.b.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -2708,8 +2669,7 @@ pub unsafe fn tld4_b_a2d_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.b.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -2734,7 +2694,7 @@ pub unsafe fn tld4_b_a2d_v4_s32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.b.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -2758,7 +2718,7 @@ pub unsafe fn tld4_b_a2d_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i32
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.b.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -2783,9 +2743,7 @@ pub unsafe fn tld4_b_a2d_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.b.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -2810,8 +2768,7 @@ pub unsafe fn tld4_b_a2d_v4_s32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32;
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.b.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -2837,7 +2794,7 @@ pub unsafe fn tld4_b_a2d_v4_s32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.b.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -2862,9 +2819,7 @@ pub unsafe fn tld4_b_a2d_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) ->
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.b.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -2890,7 +2845,7 @@ pub unsafe fn tld4_b_a2d_v4_s32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.b.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -2914,8 +2869,7 @@ pub unsafe fn tld4_b_a2d_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.b.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -2940,7 +2894,7 @@ pub unsafe fn tld4_b_a2d_v4_u32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.b.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -2964,7 +2918,7 @@ pub unsafe fn tld4_b_a2d_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u32
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.b.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -2989,9 +2943,7 @@ pub unsafe fn tld4_b_a2d_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.b.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -3016,8 +2968,7 @@ pub unsafe fn tld4_b_a2d_v4_u32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32;
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.b.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -3043,7 +2994,7 @@ pub unsafe fn tld4_b_a2d_v4_u32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.b.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -3068,9 +3019,7 @@ pub unsafe fn tld4_b_a2d_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) ->
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.b.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -3096,7 +3045,7 @@ pub unsafe fn tld4_b_a2d_v4_u32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.b.acube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -3120,7 +3069,7 @@ pub unsafe fn tld4_b_acube_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.b.acube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -3144,7 +3093,7 @@ pub unsafe fn tld4_b_acube_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.b.acube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -3169,7 +3118,7 @@ pub unsafe fn tld4_b_acube_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bo
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.b.acube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -3194,7 +3143,7 @@ pub unsafe fn tld4_b_acube_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.b.acube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -3218,7 +3167,7 @@ pub unsafe fn tld4_b_acube_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.b.acube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -3242,7 +3191,7 @@ pub unsafe fn tld4_b_acube_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.b.acube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -3267,7 +3216,7 @@ pub unsafe fn tld4_b_acube_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bo
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.b.acube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -3292,7 +3241,7 @@ pub unsafe fn tld4_b_acube_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.b.acube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -3316,7 +3265,7 @@ pub unsafe fn tld4_b_acube_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.b.acube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -3340,7 +3289,7 @@ pub unsafe fn tld4_b_acube_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.b.acube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -3365,7 +3314,7 @@ pub unsafe fn tld4_b_acube_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bo
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.b.acube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -3390,7 +3339,7 @@ pub unsafe fn tld4_b_acube_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.b.cube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -3414,7 +3363,7 @@ pub unsafe fn tld4_b_cube_v4_f32_f32(a: u64, c: [f32; 4]) -> [f32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.b.cube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -3438,7 +3387,7 @@ pub unsafe fn tld4_b_cube_v4_f32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [f3
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.b.cube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -3463,7 +3412,7 @@ pub unsafe fn tld4_b_cube_v4_f32_f32_pred(a: u64, c: [f32; 4]) -> ([f32; 4], boo
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.b.cube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -3488,7 +3437,7 @@ pub unsafe fn tld4_b_cube_v4_f32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.b.cube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -3512,7 +3461,7 @@ pub unsafe fn tld4_b_cube_v4_s32_f32(a: u64, c: [f32; 4]) -> [i32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.b.cube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -3536,7 +3485,7 @@ pub unsafe fn tld4_b_cube_v4_s32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [i3
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.b.cube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -3561,7 +3510,7 @@ pub unsafe fn tld4_b_cube_v4_s32_f32_pred(a: u64, c: [f32; 4]) -> ([i32; 4], boo
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.b.cube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -3586,7 +3535,7 @@ pub unsafe fn tld4_b_cube_v4_s32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.b.cube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -3610,7 +3559,7 @@ pub unsafe fn tld4_b_cube_v4_u32_f32(a: u64, c: [f32; 4]) -> [u32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.b.cube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -3634,7 +3583,7 @@ pub unsafe fn tld4_b_cube_v4_u32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [u3
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.b.cube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -3659,7 +3608,7 @@ pub unsafe fn tld4_b_cube_v4_u32_f32_pred(a: u64, c: [f32; 4]) -> ([u32; 4], boo
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.b.cube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -3685,7 +3634,7 @@ pub unsafe fn tld4_b_cube_v4_u32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.g.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -3709,8 +3658,7 @@ pub unsafe fn tld4_g_2d_v4_f32_f32(a: u64, c: [f32; 2]) -> [f32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.g.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -3735,7 +3683,7 @@ pub unsafe fn tld4_g_2d_v4_f32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.g.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -3759,7 +3707,7 @@ pub unsafe fn tld4_g_2d_v4_f32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [f32;
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.g.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -3784,9 +3732,7 @@ pub unsafe fn tld4_g_2d_v4_f32_f32_pred(a: u64, c: [f32; 2]) -> ([f32; 4], bool)
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.g.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -3811,8 +3757,7 @@ pub unsafe fn tld4_g_2d_v4_f32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.g.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -3838,7 +3783,7 @@ pub unsafe fn tld4_g_2d_v4_f32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2])
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.g.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -3863,9 +3808,7 @@ pub unsafe fn tld4_g_2d_v4_f32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.g.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -3892,7 +3835,7 @@ pub unsafe fn tld4_g_2d_v4_f32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.g.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -3916,8 +3859,7 @@ pub unsafe fn tld4_g_2d_v4_s32_f32(a: u64, c: [f32; 2]) -> [i32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.g.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -3942,7 +3884,7 @@ pub unsafe fn tld4_g_2d_v4_s32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.g.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -3966,7 +3908,7 @@ pub unsafe fn tld4_g_2d_v4_s32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [i32;
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.g.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -3991,9 +3933,7 @@ pub unsafe fn tld4_g_2d_v4_s32_f32_pred(a: u64, c: [f32; 2]) -> ([i32; 4], bool)
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.g.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -4018,8 +3958,7 @@ pub unsafe fn tld4_g_2d_v4_s32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.g.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -4045,7 +3984,7 @@ pub unsafe fn tld4_g_2d_v4_s32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2])
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.g.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -4070,9 +4009,7 @@ pub unsafe fn tld4_g_2d_v4_s32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.g.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -4099,7 +4036,7 @@ pub unsafe fn tld4_g_2d_v4_s32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.g.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -4123,8 +4060,7 @@ pub unsafe fn tld4_g_2d_v4_u32_f32(a: u64, c: [f32; 2]) -> [u32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.g.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -4149,7 +4085,7 @@ pub unsafe fn tld4_g_2d_v4_u32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.g.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -4173,7 +4109,7 @@ pub unsafe fn tld4_g_2d_v4_u32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [u32;
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.g.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -4198,9 +4134,7 @@ pub unsafe fn tld4_g_2d_v4_u32_f32_pred(a: u64, c: [f32; 2]) -> ([u32; 4], bool)
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.g.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -4225,8 +4159,7 @@ pub unsafe fn tld4_g_2d_v4_u32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.g.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -4252,7 +4185,7 @@ pub unsafe fn tld4_g_2d_v4_u32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2])
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.g.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -4277,9 +4210,7 @@ pub unsafe fn tld4_g_2d_v4_u32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.g.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -4305,7 +4236,7 @@ pub unsafe fn tld4_g_2d_v4_u32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.g.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -4329,8 +4260,7 @@ pub unsafe fn tld4_g_a2d_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.g.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -4355,7 +4285,7 @@ pub unsafe fn tld4_g_a2d_v4_f32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.g.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -4379,7 +4309,7 @@ pub unsafe fn tld4_g_a2d_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f32
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.g.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -4404,9 +4334,7 @@ pub unsafe fn tld4_g_a2d_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.g.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -4431,8 +4359,7 @@ pub unsafe fn tld4_g_a2d_v4_f32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32;
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.g.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -4458,7 +4385,7 @@ pub unsafe fn tld4_g_a2d_v4_f32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.g.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -4483,9 +4410,7 @@ pub unsafe fn tld4_g_a2d_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) ->
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.g.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -4511,7 +4436,7 @@ pub unsafe fn tld4_g_a2d_v4_f32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.g.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -4535,8 +4460,7 @@ pub unsafe fn tld4_g_a2d_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.g.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -4561,7 +4485,7 @@ pub unsafe fn tld4_g_a2d_v4_s32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.g.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -4585,7 +4509,7 @@ pub unsafe fn tld4_g_a2d_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i32
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.g.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -4610,9 +4534,7 @@ pub unsafe fn tld4_g_a2d_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.g.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -4637,8 +4559,7 @@ pub unsafe fn tld4_g_a2d_v4_s32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32;
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.g.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -4664,7 +4585,7 @@ pub unsafe fn tld4_g_a2d_v4_s32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.g.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -4689,9 +4610,7 @@ pub unsafe fn tld4_g_a2d_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) ->
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.g.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -4717,7 +4636,7 @@ pub unsafe fn tld4_g_a2d_v4_s32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.g.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -4741,8 +4660,7 @@ pub unsafe fn tld4_g_a2d_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.g.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -4767,7 +4685,7 @@ pub unsafe fn tld4_g_a2d_v4_u32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.g.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -4791,7 +4709,7 @@ pub unsafe fn tld4_g_a2d_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u32
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.g.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -4816,9 +4734,7 @@ pub unsafe fn tld4_g_a2d_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.g.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -4843,8 +4759,7 @@ pub unsafe fn tld4_g_a2d_v4_u32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32;
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.g.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -4870,7 +4785,7 @@ pub unsafe fn tld4_g_a2d_v4_u32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.g.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -4895,9 +4810,7 @@ pub unsafe fn tld4_g_a2d_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) ->
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.g.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -4923,7 +4836,7 @@ pub unsafe fn tld4_g_a2d_v4_u32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.g.acube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -4947,7 +4860,7 @@ pub unsafe fn tld4_g_acube_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.g.acube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -4971,7 +4884,7 @@ pub unsafe fn tld4_g_acube_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.g.acube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -4996,7 +4909,7 @@ pub unsafe fn tld4_g_acube_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bo
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.g.acube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -5021,7 +4934,7 @@ pub unsafe fn tld4_g_acube_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.g.acube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -5045,7 +4958,7 @@ pub unsafe fn tld4_g_acube_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.g.acube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -5069,7 +4982,7 @@ pub unsafe fn tld4_g_acube_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.g.acube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -5094,7 +5007,7 @@ pub unsafe fn tld4_g_acube_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bo
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.g.acube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -5119,7 +5032,7 @@ pub unsafe fn tld4_g_acube_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.g.acube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -5143,7 +5056,7 @@ pub unsafe fn tld4_g_acube_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.g.acube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -5167,7 +5080,7 @@ pub unsafe fn tld4_g_acube_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.g.acube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -5192,7 +5105,7 @@ pub unsafe fn tld4_g_acube_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bo
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.g.acube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -5217,7 +5130,7 @@ pub unsafe fn tld4_g_acube_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.g.cube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -5241,7 +5154,7 @@ pub unsafe fn tld4_g_cube_v4_f32_f32(a: u64, c: [f32; 4]) -> [f32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.g.cube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -5265,7 +5178,7 @@ pub unsafe fn tld4_g_cube_v4_f32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [f3
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.g.cube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -5290,7 +5203,7 @@ pub unsafe fn tld4_g_cube_v4_f32_f32_pred(a: u64, c: [f32; 4]) -> ([f32; 4], boo
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.g.cube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -5315,7 +5228,7 @@ pub unsafe fn tld4_g_cube_v4_f32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.g.cube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -5339,7 +5252,7 @@ pub unsafe fn tld4_g_cube_v4_s32_f32(a: u64, c: [f32; 4]) -> [i32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.g.cube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -5363,7 +5276,7 @@ pub unsafe fn tld4_g_cube_v4_s32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [i3
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.g.cube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -5388,7 +5301,7 @@ pub unsafe fn tld4_g_cube_v4_s32_f32_pred(a: u64, c: [f32; 4]) -> ([i32; 4], boo
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.g.cube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -5413,7 +5326,7 @@ pub unsafe fn tld4_g_cube_v4_s32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.g.cube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -5437,7 +5350,7 @@ pub unsafe fn tld4_g_cube_v4_u32_f32(a: u64, c: [f32; 4]) -> [u32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.g.cube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -5461,7 +5374,7 @@ pub unsafe fn tld4_g_cube_v4_u32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [u3
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.g.cube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -5486,7 +5399,7 @@ pub unsafe fn tld4_g_cube_v4_u32_f32_pred(a: u64, c: [f32; 4]) -> ([u32; 4], boo
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.g.cube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -5512,7 +5425,7 @@ pub unsafe fn tld4_g_cube_v4_u32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.r.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -5536,8 +5449,7 @@ pub unsafe fn tld4_r_2d_v4_f32_f32(a: u64, c: [f32; 2]) -> [f32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.r.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -5562,7 +5474,7 @@ pub unsafe fn tld4_r_2d_v4_f32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.r.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -5586,7 +5498,7 @@ pub unsafe fn tld4_r_2d_v4_f32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [f32;
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.r.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -5611,9 +5523,7 @@ pub unsafe fn tld4_r_2d_v4_f32_f32_pred(a: u64, c: [f32; 2]) -> ([f32; 4], bool)
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.r.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -5638,8 +5548,7 @@ pub unsafe fn tld4_r_2d_v4_f32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.r.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -5665,7 +5574,7 @@ pub unsafe fn tld4_r_2d_v4_f32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2])
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.r.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -5690,9 +5599,7 @@ pub unsafe fn tld4_r_2d_v4_f32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.r.2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -5719,7 +5626,7 @@ pub unsafe fn tld4_r_2d_v4_f32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.r.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -5743,8 +5650,7 @@ pub unsafe fn tld4_r_2d_v4_s32_f32(a: u64, c: [f32; 2]) -> [i32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.r.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -5769,7 +5675,7 @@ pub unsafe fn tld4_r_2d_v4_s32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.r.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -5793,7 +5699,7 @@ pub unsafe fn tld4_r_2d_v4_s32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [i32;
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.r.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -5818,9 +5724,7 @@ pub unsafe fn tld4_r_2d_v4_s32_f32_pred(a: u64, c: [f32; 2]) -> ([i32; 4], bool)
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.r.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -5845,8 +5749,7 @@ pub unsafe fn tld4_r_2d_v4_s32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.r.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -5872,7 +5775,7 @@ pub unsafe fn tld4_r_2d_v4_s32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2])
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.r.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -5897,9 +5800,7 @@ pub unsafe fn tld4_r_2d_v4_s32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.r.2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -5926,7 +5827,7 @@ pub unsafe fn tld4_r_2d_v4_s32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.r.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm20_ptx31", unavailable(sm20_ptx31))]
 #[inline(always)]
@@ -5950,8 +5851,7 @@ pub unsafe fn tld4_r_2d_v4_u32_f32(a: u64, c: [f32; 2]) -> [u32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.r.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -5976,7 +5876,7 @@ pub unsafe fn tld4_r_2d_v4_u32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.r.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -6000,7 +5900,7 @@ pub unsafe fn tld4_r_2d_v4_u32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [u32;
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.r.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -6025,9 +5925,7 @@ pub unsafe fn tld4_r_2d_v4_u32_f32_pred(a: u64, c: [f32; 2]) -> ([u32; 4], bool)
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.r.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -6052,8 +5950,7 @@ pub unsafe fn tld4_r_2d_v4_u32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.r.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -6079,7 +5976,7 @@ pub unsafe fn tld4_r_2d_v4_u32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2])
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.r.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -6104,9 +6001,7 @@ pub unsafe fn tld4_r_2d_v4_u32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.r.2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -6132,7 +6027,7 @@ pub unsafe fn tld4_r_2d_v4_u32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.r.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -6156,8 +6051,7 @@ pub unsafe fn tld4_r_a2d_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.r.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -6182,7 +6076,7 @@ pub unsafe fn tld4_r_a2d_v4_f32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.r.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -6206,7 +6100,7 @@ pub unsafe fn tld4_r_a2d_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f32
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.r.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -6231,9 +6125,7 @@ pub unsafe fn tld4_r_a2d_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.r.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -6258,8 +6150,7 @@ pub unsafe fn tld4_r_a2d_v4_f32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32;
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.r.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -6285,7 +6176,7 @@ pub unsafe fn tld4_r_a2d_v4_f32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.r.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -6310,9 +6201,7 @@ pub unsafe fn tld4_r_a2d_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) ->
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.r.a2d.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -6338,7 +6227,7 @@ pub unsafe fn tld4_r_a2d_v4_f32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.r.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -6362,8 +6251,7 @@ pub unsafe fn tld4_r_a2d_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.r.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -6388,7 +6276,7 @@ pub unsafe fn tld4_r_a2d_v4_s32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.r.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -6412,7 +6300,7 @@ pub unsafe fn tld4_r_a2d_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i32
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.r.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -6437,9 +6325,7 @@ pub unsafe fn tld4_r_a2d_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.r.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -6464,8 +6350,7 @@ pub unsafe fn tld4_r_a2d_v4_s32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32;
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.r.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -6491,7 +6376,7 @@ pub unsafe fn tld4_r_a2d_v4_s32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.r.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -6516,9 +6401,7 @@ pub unsafe fn tld4_r_a2d_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) ->
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.r.a2d.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -6544,7 +6427,7 @@ pub unsafe fn tld4_r_a2d_v4_s32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.r.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -6568,8 +6451,7 @@ pub unsafe fn tld4_r_a2d_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4] {
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.r.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -6594,7 +6476,7 @@ pub unsafe fn tld4_r_a2d_v4_u32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> 
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.r.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -6618,7 +6500,7 @@ pub unsafe fn tld4_r_a2d_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u32
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.r.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -6643,9 +6525,7 @@ pub unsafe fn tld4_r_a2d_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.r.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -6670,8 +6550,7 @@ pub unsafe fn tld4_r_a2d_v4_u32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32;
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
+#[doc = safety_2!()]
 #[doc(alias = "tld4.r.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -6697,7 +6576,7 @@ pub unsafe fn tld4_r_a2d_v4_u32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.r.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -6722,9 +6601,7 @@ pub unsafe fn tld4_r_a2d_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) ->
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
-/// - Each offset in `e` must be between -8 and 7.
-/// - The texture must be a depth texture, for `f` to be compared with.
+#[doc = safety_4!()]
 #[doc(alias = "tld4.r.a2d.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -6750,7 +6627,7 @@ pub unsafe fn tld4_r_a2d_v4_u32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.r.acube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -6774,7 +6651,7 @@ pub unsafe fn tld4_r_acube_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.r.acube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -6798,7 +6675,7 @@ pub unsafe fn tld4_r_acube_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.r.acube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -6823,7 +6700,7 @@ pub unsafe fn tld4_r_acube_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bo
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.r.acube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -6848,7 +6725,7 @@ pub unsafe fn tld4_r_acube_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.r.acube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -6872,7 +6749,7 @@ pub unsafe fn tld4_r_acube_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.r.acube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -6896,7 +6773,7 @@ pub unsafe fn tld4_r_acube_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.r.acube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -6921,7 +6798,7 @@ pub unsafe fn tld4_r_acube_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bo
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.r.acube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -6946,7 +6823,7 @@ pub unsafe fn tld4_r_acube_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.r.acube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -6970,7 +6847,7 @@ pub unsafe fn tld4_r_acube_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.r.acube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -6994,7 +6871,7 @@ pub unsafe fn tld4_r_acube_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.r.acube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -7019,7 +6896,7 @@ pub unsafe fn tld4_r_acube_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bo
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.r.acube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -7044,7 +6921,7 @@ pub unsafe fn tld4_r_acube_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) 
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.r.cube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -7068,7 +6945,7 @@ pub unsafe fn tld4_r_cube_v4_f32_f32(a: u64, c: [f32; 4]) -> [f32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.r.cube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -7092,7 +6969,7 @@ pub unsafe fn tld4_r_cube_v4_f32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [f3
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.r.cube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -7117,7 +6994,7 @@ pub unsafe fn tld4_r_cube_v4_f32_f32_pred(a: u64, c: [f32; 4]) -> ([f32; 4], boo
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.r.cube.v4.f32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -7142,7 +7019,7 @@ pub unsafe fn tld4_r_cube_v4_f32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.r.cube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -7166,7 +7043,7 @@ pub unsafe fn tld4_r_cube_v4_s32_f32(a: u64, c: [f32; 4]) -> [i32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.r.cube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -7190,7 +7067,7 @@ pub unsafe fn tld4_r_cube_v4_s32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [i3
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.r.cube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -7215,7 +7092,7 @@ pub unsafe fn tld4_r_cube_v4_s32_f32_pred(a: u64, c: [f32; 4]) -> ([i32; 4], boo
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.r.cube.v4.s32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -7240,7 +7117,7 @@ pub unsafe fn tld4_r_cube_v4_s32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.r.cube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -7264,7 +7141,7 @@ pub unsafe fn tld4_r_cube_v4_u32_f32(a: u64, c: [f32; 4]) -> [u32; 4] {
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.r.cube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm30_ptx43", unavailable(sm30_ptx43))]
 #[inline(always)]
@@ -7288,7 +7165,7 @@ pub unsafe fn tld4_r_cube_v4_u32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [u3
 ///
 /// # Safety
 ///
-/// - `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.
+#[doc = safety_1!()]
 #[doc(alias = "tld4.r.cube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]
@@ -7313,7 +7190,7 @@ pub unsafe fn tld4_r_cube_v4_u32_f32_pred(a: u64, c: [f32; 4]) -> ([u32; 4], boo
 ///
 /// # Safety
 ///
-#[doc = safety_1!()]
+#[doc = safety_3!()]
 #[doc(alias = "tld4.r.cube.v4.u32.f32")]
 #[cfg_attr(lacks = "sm60_ptx71", unavailable(sm60_ptx71))]
 #[inline(always)]

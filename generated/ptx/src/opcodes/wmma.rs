@@ -97,6 +97,7 @@ macro_rules! safety_5 {
     () => { concat!(
         "- All 32 threads of the warp must execute this same statement, and none may have exited.\n",
         "- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n",
+        "- `p` must point into global or shared memory.\n",
         "- The whole tile at `p` must be valid to write, with no access racing.\n",
         "- `r` must be an accumulator fragment of this shape and type.\n",
     ) };
@@ -106,6 +107,7 @@ macro_rules! safety_6 {
     () => { concat!(
         "- All 32 threads of the warp must execute this same statement, and none may have exited.\n",
         "- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n",
+        "- `p` must point into global or shared memory.\n",
         "- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n",
         "- The whole tile at `p` must be valid to write, with no access racing.\n",
         "- `r` must be an accumulator fragment of this shape and type.\n",
@@ -113,6 +115,25 @@ macro_rules! safety_6 {
 }
 
 macro_rules! safety_7 {
+    () => { concat!(
+        "- All 32 threads of the warp must execute this same statement, and none may have exited.\n",
+        "- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n",
+        "- The whole tile at `p` must be valid to write, with no access racing.\n",
+        "- `r` must be an accumulator fragment of this shape and type.\n",
+    ) };
+}
+
+macro_rules! safety_8 {
+    () => { concat!(
+        "- All 32 threads of the warp must execute this same statement, and none may have exited.\n",
+        "- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n",
+        "- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n",
+        "- The whole tile at `p` must be valid to write, with no access racing.\n",
+        "- `r` must be an accumulator fragment of this shape and type.\n",
+    ) };
+}
+
+macro_rules! safety_9 {
     () => { concat!(
         "- All 32 threads of the warp must execute this same statement, and none may have exited.\n",
         "- `a`, `b` and `c` must be fragments of this shape, these layouts and these types.\n",
@@ -18083,11 +18104,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k128_shared_cta_s32_stride(p: Sha
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_5!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k16.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -18111,12 +18128,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_f16(p: *const impl Sized, 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_6!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k16.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -18141,11 +18153,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_f16_stride(p: *const impl 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_5!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k16.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -18169,12 +18177,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_f32(p: *const impl Sized, 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_6!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k16.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -18199,7 +18202,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_f32_stride(p: *const impl 
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k16.global.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -18223,7 +18226,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_global_f16(p: Global<impl 
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k16.global.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -18248,7 +18251,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_global_f16_stride(p: Globa
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k16.global.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -18272,7 +18275,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_global_f32(p: Global<impl 
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k16.global.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -18297,7 +18300,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_global_f32_stride(p: Globa
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k16.global.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -18321,7 +18324,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_global_s32(p: Global<impl 
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k16.global.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -18346,11 +18349,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_global_s32_stride(p: Globa
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_5!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k16.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -18374,12 +18373,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_s32(p: *const impl Sized, 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_6!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k16.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -18404,7 +18398,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_s32_stride(p: *const impl 
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k16.shared.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -18428,7 +18422,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_f16(p: Shared<impl 
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k16.shared.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -18453,7 +18447,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_f16_stride(p: Share
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k16.shared.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -18477,7 +18471,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_f32(p: Shared<impl 
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k16.shared.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -18502,7 +18496,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_f32_stride(p: Share
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k16.shared.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -18526,7 +18520,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_s32(p: Shared<impl 
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k16.shared.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -18551,7 +18545,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_s32_stride(p: Share
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k16.shared::cta.f16")]
 #[cfg_attr(lacks = "sm70_ptx78_convergent", unavailable(sm70_ptx78_convergent))]
 #[inline(always)]
@@ -18575,7 +18569,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_cta_f16(p: Shared<i
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k16.shared::cta.f16")]
 #[cfg_attr(lacks = "sm70_ptx78_convergent", unavailable(sm70_ptx78_convergent))]
 #[inline(always)]
@@ -18600,7 +18594,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_cta_f16_stride(p: S
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k16.shared::cta.f32")]
 #[cfg_attr(lacks = "sm70_ptx78_convergent", unavailable(sm70_ptx78_convergent))]
 #[inline(always)]
@@ -18624,7 +18618,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_cta_f32(p: Shared<i
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k16.shared::cta.f32")]
 #[cfg_attr(lacks = "sm70_ptx78_convergent", unavailable(sm70_ptx78_convergent))]
 #[inline(always)]
@@ -18649,7 +18643,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_cta_f32_stride(p: S
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k16.shared::cta.s32")]
 #[cfg_attr(lacks = "sm72_ptx78_convergent", unavailable(sm72_ptx78_convergent))]
 #[inline(always)]
@@ -18673,7 +18667,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_cta_s32(p: Shared<i
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k16.shared::cta.s32")]
 #[cfg_attr(lacks = "sm72_ptx78_convergent", unavailable(sm72_ptx78_convergent))]
 #[inline(always)]
@@ -18698,11 +18692,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_cta_s32_stride(p: S
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_5!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m32n8k16.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -18726,12 +18716,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_f16(p: *const impl Sized, r
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_6!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m32n8k16.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -18756,11 +18741,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_f16_stride(p: *const impl S
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_5!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m32n8k16.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -18784,12 +18765,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_f32(p: *const impl Sized, r
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_6!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m32n8k16.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -18814,7 +18790,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_f32_stride(p: *const impl S
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m32n8k16.global.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -18838,7 +18814,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_global_f16(p: Global<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m32n8k16.global.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -18863,7 +18839,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_global_f16_stride(p: Global
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m32n8k16.global.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -18887,7 +18863,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_global_f32(p: Global<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m32n8k16.global.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -18912,7 +18888,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_global_f32_stride(p: Global
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m32n8k16.global.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -18936,7 +18912,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_global_s32(p: Global<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m32n8k16.global.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -18961,11 +18937,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_global_s32_stride(p: Global
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_5!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m32n8k16.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -18989,12 +18961,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_s32(p: *const impl Sized, r
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_6!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m32n8k16.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -19019,7 +18986,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_s32_stride(p: *const impl S
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m32n8k16.shared.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -19043,7 +19010,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_f16(p: Shared<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m32n8k16.shared.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -19068,7 +19035,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_f16_stride(p: Shared
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m32n8k16.shared.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -19092,7 +19059,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_f32(p: Shared<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m32n8k16.shared.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -19117,7 +19084,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_f32_stride(p: Shared
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m32n8k16.shared.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -19141,7 +19108,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_s32(p: Shared<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m32n8k16.shared.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -19166,7 +19133,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_s32_stride(p: Shared
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m32n8k16.shared::cta.f16")]
 #[cfg_attr(lacks = "sm70_ptx78_convergent", unavailable(sm70_ptx78_convergent))]
 #[inline(always)]
@@ -19190,7 +19157,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_cta_f16(p: Shared<im
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m32n8k16.shared::cta.f16")]
 #[cfg_attr(lacks = "sm70_ptx78_convergent", unavailable(sm70_ptx78_convergent))]
 #[inline(always)]
@@ -19215,7 +19182,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_cta_f16_stride(p: Sh
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m32n8k16.shared::cta.f32")]
 #[cfg_attr(lacks = "sm70_ptx78_convergent", unavailable(sm70_ptx78_convergent))]
 #[inline(always)]
@@ -19239,7 +19206,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_cta_f32(p: Shared<im
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m32n8k16.shared::cta.f32")]
 #[cfg_attr(lacks = "sm70_ptx78_convergent", unavailable(sm70_ptx78_convergent))]
 #[inline(always)]
@@ -19264,7 +19231,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_cta_f32_stride(p: Sh
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m32n8k16.shared::cta.s32")]
 #[cfg_attr(lacks = "sm72_ptx78_convergent", unavailable(sm72_ptx78_convergent))]
 #[inline(always)]
@@ -19288,7 +19255,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_cta_s32(p: Shared<im
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m32n8k16.shared::cta.s32")]
 #[cfg_attr(lacks = "sm72_ptx78_convergent", unavailable(sm72_ptx78_convergent))]
 #[inline(always)]
@@ -19313,11 +19280,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_cta_s32_stride(p: Sh
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_5!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n32k16.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -19341,12 +19304,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_f16(p: *const impl Sized, r
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_6!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n32k16.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -19371,11 +19329,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_f16_stride(p: *const impl S
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_5!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n32k16.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -19399,12 +19353,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_f32(p: *const impl Sized, r
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_6!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n32k16.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -19429,7 +19378,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_f32_stride(p: *const impl S
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n32k16.global.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -19453,7 +19402,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_global_f16(p: Global<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n32k16.global.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -19478,7 +19427,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_global_f16_stride(p: Global
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n32k16.global.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -19502,7 +19451,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_global_f32(p: Global<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n32k16.global.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -19527,7 +19476,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_global_f32_stride(p: Global
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n32k16.global.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -19551,7 +19500,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_global_s32(p: Global<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n32k16.global.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -19576,11 +19525,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_global_s32_stride(p: Global
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_5!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n32k16.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -19604,12 +19549,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_s32(p: *const impl Sized, r
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_6!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n32k16.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -19634,7 +19574,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_s32_stride(p: *const impl S
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n32k16.shared.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -19658,7 +19598,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_f16(p: Shared<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n32k16.shared.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -19683,7 +19623,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_f16_stride(p: Shared
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n32k16.shared.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -19707,7 +19647,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_f32(p: Shared<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n32k16.shared.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -19732,7 +19672,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_f32_stride(p: Shared
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n32k16.shared.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -19756,7 +19696,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_s32(p: Shared<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n32k16.shared.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -19781,7 +19721,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_s32_stride(p: Shared
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n32k16.shared::cta.f16")]
 #[cfg_attr(lacks = "sm70_ptx78_convergent", unavailable(sm70_ptx78_convergent))]
 #[inline(always)]
@@ -19805,7 +19745,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_cta_f16(p: Shared<im
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n32k16.shared::cta.f16")]
 #[cfg_attr(lacks = "sm70_ptx78_convergent", unavailable(sm70_ptx78_convergent))]
 #[inline(always)]
@@ -19830,7 +19770,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_cta_f16_stride(p: Sh
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n32k16.shared::cta.f32")]
 #[cfg_attr(lacks = "sm70_ptx78_convergent", unavailable(sm70_ptx78_convergent))]
 #[inline(always)]
@@ -19854,7 +19794,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_cta_f32(p: Shared<im
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n32k16.shared::cta.f32")]
 #[cfg_attr(lacks = "sm70_ptx78_convergent", unavailable(sm70_ptx78_convergent))]
 #[inline(always)]
@@ -19879,7 +19819,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_cta_f32_stride(p: Sh
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n32k16.shared::cta.s32")]
 #[cfg_attr(lacks = "sm72_ptx78_convergent", unavailable(sm72_ptx78_convergent))]
 #[inline(always)]
@@ -19903,7 +19843,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_cta_s32(p: Shared<im
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n32k16.shared::cta.s32")]
 #[cfg_attr(lacks = "sm72_ptx78_convergent", unavailable(sm72_ptx78_convergent))]
 #[inline(always)]
@@ -19928,11 +19868,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_cta_s32_stride(p: Sh
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_5!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k16.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -19956,12 +19892,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_f16(p: *const impl Sized, 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_6!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k16.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -19986,11 +19917,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_f16_stride(p: *const impl 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_5!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k16.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -20014,12 +19941,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_f32(p: *const impl Sized, 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_6!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k16.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -20044,7 +19966,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_f32_stride(p: *const impl 
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k16.global.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -20068,7 +19990,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_global_f16(p: Global<impl 
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k16.global.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -20093,7 +20015,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_global_f16_stride(p: Globa
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k16.global.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -20117,7 +20039,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_global_f32(p: Global<impl 
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k16.global.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -20142,7 +20064,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_global_f32_stride(p: Globa
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k16.global.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -20166,7 +20088,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_global_s32(p: Global<impl 
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k16.global.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -20191,11 +20113,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_global_s32_stride(p: Globa
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_5!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k16.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -20219,12 +20137,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_s32(p: *const impl Sized, 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_6!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k16.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -20249,7 +20162,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_s32_stride(p: *const impl 
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k16.shared.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -20273,7 +20186,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_shared_f16(p: Shared<impl 
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k16.shared.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -20298,7 +20211,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_shared_f16_stride(p: Share
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k16.shared.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -20322,7 +20235,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_shared_f32(p: Shared<impl 
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k16.shared.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -20347,7 +20260,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_shared_f32_stride(p: Share
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k16.shared.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -20371,7 +20284,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_shared_s32(p: Shared<impl 
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k16.shared.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -20396,7 +20309,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_shared_s32_stride(p: Share
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k16.shared::cta.f16")]
 #[cfg_attr(lacks = "sm70_ptx78_convergent", unavailable(sm70_ptx78_convergent))]
 #[inline(always)]
@@ -20420,7 +20333,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_shared_cta_f16(p: Shared<i
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k16.shared::cta.f16")]
 #[cfg_attr(lacks = "sm70_ptx78_convergent", unavailable(sm70_ptx78_convergent))]
 #[inline(always)]
@@ -20445,7 +20358,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_shared_cta_f16_stride(p: S
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k16.shared::cta.f32")]
 #[cfg_attr(lacks = "sm70_ptx78_convergent", unavailable(sm70_ptx78_convergent))]
 #[inline(always)]
@@ -20469,7 +20382,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_shared_cta_f32(p: Shared<i
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k16.shared::cta.f32")]
 #[cfg_attr(lacks = "sm70_ptx78_convergent", unavailable(sm70_ptx78_convergent))]
 #[inline(always)]
@@ -20494,7 +20407,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_shared_cta_f32_stride(p: S
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k16.shared::cta.s32")]
 #[cfg_attr(lacks = "sm72_ptx78_convergent", unavailable(sm72_ptx78_convergent))]
 #[inline(always)]
@@ -20518,7 +20431,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_shared_cta_s32(p: Shared<i
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k16.shared::cta.s32")]
 #[cfg_attr(lacks = "sm72_ptx78_convergent", unavailable(sm72_ptx78_convergent))]
 #[inline(always)]
@@ -20543,11 +20456,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_shared_cta_s32_stride(p: S
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_5!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m32n8k16.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -20571,12 +20480,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_f16(p: *const impl Sized, r
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_6!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m32n8k16.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -20601,11 +20505,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_f16_stride(p: *const impl S
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_5!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m32n8k16.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -20629,12 +20529,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_f32(p: *const impl Sized, r
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_6!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m32n8k16.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -20659,7 +20554,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_f32_stride(p: *const impl S
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m32n8k16.global.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -20683,7 +20578,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_global_f16(p: Global<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m32n8k16.global.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -20708,7 +20603,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_global_f16_stride(p: Global
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m32n8k16.global.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -20732,7 +20627,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_global_f32(p: Global<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m32n8k16.global.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -20757,7 +20652,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_global_f32_stride(p: Global
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m32n8k16.global.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -20781,7 +20676,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_global_s32(p: Global<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m32n8k16.global.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -20806,11 +20701,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_global_s32_stride(p: Global
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_5!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m32n8k16.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -20834,12 +20725,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_s32(p: *const impl Sized, r
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_6!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m32n8k16.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -20864,7 +20750,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_s32_stride(p: *const impl S
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m32n8k16.shared.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -20888,7 +20774,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_f16(p: Shared<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m32n8k16.shared.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -20913,7 +20799,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_f16_stride(p: Shared
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m32n8k16.shared.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -20937,7 +20823,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_f32(p: Shared<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m32n8k16.shared.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -20962,7 +20848,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_f32_stride(p: Shared
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m32n8k16.shared.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -20986,7 +20872,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_s32(p: Shared<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m32n8k16.shared.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -21011,7 +20897,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_s32_stride(p: Shared
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m32n8k16.shared::cta.f16")]
 #[cfg_attr(lacks = "sm70_ptx78_convergent", unavailable(sm70_ptx78_convergent))]
 #[inline(always)]
@@ -21035,7 +20921,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_cta_f16(p: Shared<im
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m32n8k16.shared::cta.f16")]
 #[cfg_attr(lacks = "sm70_ptx78_convergent", unavailable(sm70_ptx78_convergent))]
 #[inline(always)]
@@ -21060,7 +20946,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_cta_f16_stride(p: Sh
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m32n8k16.shared::cta.f32")]
 #[cfg_attr(lacks = "sm70_ptx78_convergent", unavailable(sm70_ptx78_convergent))]
 #[inline(always)]
@@ -21084,7 +20970,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_cta_f32(p: Shared<im
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m32n8k16.shared::cta.f32")]
 #[cfg_attr(lacks = "sm70_ptx78_convergent", unavailable(sm70_ptx78_convergent))]
 #[inline(always)]
@@ -21109,7 +20995,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_cta_f32_stride(p: Sh
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m32n8k16.shared::cta.s32")]
 #[cfg_attr(lacks = "sm72_ptx78_convergent", unavailable(sm72_ptx78_convergent))]
 #[inline(always)]
@@ -21133,7 +21019,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_cta_s32(p: Shared<im
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m32n8k16.shared::cta.s32")]
 #[cfg_attr(lacks = "sm72_ptx78_convergent", unavailable(sm72_ptx78_convergent))]
 #[inline(always)]
@@ -21158,11 +21044,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_cta_s32_stride(p: Sh
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_5!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n32k16.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -21186,12 +21068,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_f16(p: *const impl Sized, r
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_6!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n32k16.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -21216,11 +21093,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_f16_stride(p: *const impl S
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_5!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n32k16.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -21244,12 +21117,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_f32(p: *const impl Sized, r
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_6!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n32k16.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -21274,7 +21142,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_f32_stride(p: *const impl S
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n32k16.global.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -21298,7 +21166,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_global_f16(p: Global<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n32k16.global.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -21323,7 +21191,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_global_f16_stride(p: Global
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n32k16.global.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -21347,7 +21215,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_global_f32(p: Global<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n32k16.global.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -21372,7 +21240,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_global_f32_stride(p: Global
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n32k16.global.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -21396,7 +21264,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_global_s32(p: Global<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n32k16.global.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -21421,11 +21289,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_global_s32_stride(p: Global
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_5!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n32k16.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -21449,12 +21313,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_s32(p: *const impl Sized, r
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_6!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n32k16.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -21479,7 +21338,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_s32_stride(p: *const impl S
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n32k16.shared.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -21503,7 +21362,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_f16(p: Shared<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n32k16.shared.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -21528,7 +21387,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_f16_stride(p: Shared
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n32k16.shared.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -21552,7 +21411,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_f32(p: Shared<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n32k16.shared.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -21577,7 +21436,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_f32_stride(p: Shared
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n32k16.shared.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -21601,7 +21460,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_s32(p: Shared<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n32k16.shared.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -21626,7 +21485,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_s32_stride(p: Shared
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n32k16.shared::cta.f16")]
 #[cfg_attr(lacks = "sm70_ptx78_convergent", unavailable(sm70_ptx78_convergent))]
 #[inline(always)]
@@ -21650,7 +21509,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_cta_f16(p: Shared<im
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n32k16.shared::cta.f16")]
 #[cfg_attr(lacks = "sm70_ptx78_convergent", unavailable(sm70_ptx78_convergent))]
 #[inline(always)]
@@ -21675,7 +21534,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_cta_f16_stride(p: Sh
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n32k16.shared::cta.f32")]
 #[cfg_attr(lacks = "sm70_ptx78_convergent", unavailable(sm70_ptx78_convergent))]
 #[inline(always)]
@@ -21699,7 +21558,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_cta_f32(p: Shared<im
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n32k16.shared::cta.f32")]
 #[cfg_attr(lacks = "sm70_ptx78_convergent", unavailable(sm70_ptx78_convergent))]
 #[inline(always)]
@@ -21724,7 +21583,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_cta_f32_stride(p: Sh
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n32k16.shared::cta.s32")]
 #[cfg_attr(lacks = "sm72_ptx78_convergent", unavailable(sm72_ptx78_convergent))]
 #[inline(always)]
@@ -21748,7 +21607,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_cta_s32(p: Shared<im
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n32k16.shared::cta.s32")]
 #[cfg_attr(lacks = "sm72_ptx78_convergent", unavailable(sm72_ptx78_convergent))]
 #[inline(always)]
@@ -21773,7 +21632,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_cta_s32_stride(p: Sh
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n8k128.global.s32")]
 #[cfg_attr(lacks = "sm75_ptx63_convergent", unavailable(sm75_ptx63_convergent))]
 #[inline(always)]
@@ -21797,7 +21656,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k128_global_s32(p: Global<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n8k128.global.s32")]
 #[cfg_attr(lacks = "sm75_ptx63_convergent", unavailable(sm75_ptx63_convergent))]
 #[inline(always)]
@@ -21822,11 +21681,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k128_global_s32_stride(p: Global
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_5!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n8k128.s32")]
 #[cfg_attr(lacks = "sm75_ptx63_convergent", unavailable(sm75_ptx63_convergent))]
 #[inline(always)]
@@ -21850,12 +21705,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k128_s32(p: *const impl Sized, r
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_6!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n8k128.s32")]
 #[cfg_attr(lacks = "sm75_ptx63_convergent", unavailable(sm75_ptx63_convergent))]
 #[inline(always)]
@@ -21880,7 +21730,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k128_s32_stride(p: *const impl S
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n8k128.shared.s32")]
 #[cfg_attr(lacks = "sm75_ptx63_convergent", unavailable(sm75_ptx63_convergent))]
 #[inline(always)]
@@ -21904,7 +21754,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k128_shared_s32(p: Shared<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n8k128.shared.s32")]
 #[cfg_attr(lacks = "sm75_ptx63_convergent", unavailable(sm75_ptx63_convergent))]
 #[inline(always)]
@@ -21929,7 +21779,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k128_shared_s32_stride(p: Shared
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n8k128.shared::cta.s32")]
 #[cfg_attr(lacks = "sm75_ptx78_convergent", unavailable(sm75_ptx78_convergent))]
 #[inline(always)]
@@ -21953,7 +21803,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k128_shared_cta_s32(p: Shared<im
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n8k128.shared::cta.s32")]
 #[cfg_attr(lacks = "sm75_ptx78_convergent", unavailable(sm75_ptx78_convergent))]
 #[inline(always)]
@@ -21978,7 +21828,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k128_shared_cta_s32_stride(p: Sh
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n8k32.global.s32")]
 #[cfg_attr(lacks = "sm75_ptx63_convergent", unavailable(sm75_ptx63_convergent))]
 #[inline(always)]
@@ -22002,7 +21852,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k32_global_s32(p: Global<impl Si
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n8k32.global.s32")]
 #[cfg_attr(lacks = "sm75_ptx63_convergent", unavailable(sm75_ptx63_convergent))]
 #[inline(always)]
@@ -22027,11 +21877,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k32_global_s32_stride(p: Global<
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_5!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n8k32.s32")]
 #[cfg_attr(lacks = "sm75_ptx63_convergent", unavailable(sm75_ptx63_convergent))]
 #[inline(always)]
@@ -22055,12 +21901,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k32_s32(p: *const impl Sized, r:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_6!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n8k32.s32")]
 #[cfg_attr(lacks = "sm75_ptx63_convergent", unavailable(sm75_ptx63_convergent))]
 #[inline(always)]
@@ -22085,7 +21926,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k32_s32_stride(p: *const impl Si
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n8k32.shared.s32")]
 #[cfg_attr(lacks = "sm75_ptx63_convergent", unavailable(sm75_ptx63_convergent))]
 #[inline(always)]
@@ -22109,7 +21950,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k32_shared_s32(p: Shared<impl Si
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n8k32.shared.s32")]
 #[cfg_attr(lacks = "sm75_ptx63_convergent", unavailable(sm75_ptx63_convergent))]
 #[inline(always)]
@@ -22134,7 +21975,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k32_shared_s32_stride(p: Shared<
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n8k32.shared::cta.s32")]
 #[cfg_attr(lacks = "sm75_ptx78_convergent", unavailable(sm75_ptx78_convergent))]
 #[inline(always)]
@@ -22158,7 +21999,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k32_shared_cta_s32(p: Shared<imp
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n8k32.shared::cta.s32")]
 #[cfg_attr(lacks = "sm75_ptx78_convergent", unavailable(sm75_ptx78_convergent))]
 #[inline(always)]
@@ -22183,7 +22024,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k32_shared_cta_s32_stride(p: Sha
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n8k128.global.s32")]
 #[cfg_attr(lacks = "sm75_ptx63_convergent", unavailable(sm75_ptx63_convergent))]
 #[inline(always)]
@@ -22207,7 +22048,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k128_global_s32(p: Global<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n8k128.global.s32")]
 #[cfg_attr(lacks = "sm75_ptx63_convergent", unavailable(sm75_ptx63_convergent))]
 #[inline(always)]
@@ -22232,11 +22073,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k128_global_s32_stride(p: Global
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_5!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n8k128.s32")]
 #[cfg_attr(lacks = "sm75_ptx63_convergent", unavailable(sm75_ptx63_convergent))]
 #[inline(always)]
@@ -22260,12 +22097,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k128_s32(p: *const impl Sized, r
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_6!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n8k128.s32")]
 #[cfg_attr(lacks = "sm75_ptx63_convergent", unavailable(sm75_ptx63_convergent))]
 #[inline(always)]
@@ -22290,7 +22122,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k128_s32_stride(p: *const impl S
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n8k128.shared.s32")]
 #[cfg_attr(lacks = "sm75_ptx63_convergent", unavailable(sm75_ptx63_convergent))]
 #[inline(always)]
@@ -22314,7 +22146,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k128_shared_s32(p: Shared<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n8k128.shared.s32")]
 #[cfg_attr(lacks = "sm75_ptx63_convergent", unavailable(sm75_ptx63_convergent))]
 #[inline(always)]
@@ -22339,7 +22171,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k128_shared_s32_stride(p: Shared
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n8k128.shared::cta.s32")]
 #[cfg_attr(lacks = "sm75_ptx78_convergent", unavailable(sm75_ptx78_convergent))]
 #[inline(always)]
@@ -22363,7 +22195,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k128_shared_cta_s32(p: Shared<im
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n8k128.shared::cta.s32")]
 #[cfg_attr(lacks = "sm75_ptx78_convergent", unavailable(sm75_ptx78_convergent))]
 #[inline(always)]
@@ -22388,7 +22220,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k128_shared_cta_s32_stride(p: Sh
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n8k32.global.s32")]
 #[cfg_attr(lacks = "sm75_ptx63_convergent", unavailable(sm75_ptx63_convergent))]
 #[inline(always)]
@@ -22412,7 +22244,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k32_global_s32(p: Global<impl Si
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n8k32.global.s32")]
 #[cfg_attr(lacks = "sm75_ptx63_convergent", unavailable(sm75_ptx63_convergent))]
 #[inline(always)]
@@ -22437,11 +22269,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k32_global_s32_stride(p: Global<
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_5!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n8k32.s32")]
 #[cfg_attr(lacks = "sm75_ptx63_convergent", unavailable(sm75_ptx63_convergent))]
 #[inline(always)]
@@ -22465,12 +22293,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k32_s32(p: *const impl Sized, r:
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_6!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n8k32.s32")]
 #[cfg_attr(lacks = "sm75_ptx63_convergent", unavailable(sm75_ptx63_convergent))]
 #[inline(always)]
@@ -22495,7 +22318,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k32_s32_stride(p: *const impl Si
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n8k32.shared.s32")]
 #[cfg_attr(lacks = "sm75_ptx63_convergent", unavailable(sm75_ptx63_convergent))]
 #[inline(always)]
@@ -22519,7 +22342,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k32_shared_s32(p: Shared<impl Si
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n8k32.shared.s32")]
 #[cfg_attr(lacks = "sm75_ptx63_convergent", unavailable(sm75_ptx63_convergent))]
 #[inline(always)]
@@ -22544,7 +22367,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k32_shared_s32_stride(p: Shared<
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n8k32.shared::cta.s32")]
 #[cfg_attr(lacks = "sm75_ptx78_convergent", unavailable(sm75_ptx78_convergent))]
 #[inline(always)]
@@ -22568,7 +22391,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k32_shared_cta_s32(p: Shared<imp
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n8k32.shared::cta.s32")]
 #[cfg_attr(lacks = "sm75_ptx78_convergent", unavailable(sm75_ptx78_convergent))]
 #[inline(always)]
@@ -22593,11 +22416,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k32_shared_cta_s32_stride(p: Sha
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_5!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k8.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -22621,12 +22440,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k8_f32(p: *const impl Sized, r
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_6!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k8.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -22651,7 +22465,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k8_f32_stride(p: *const impl S
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k8.global.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -22675,7 +22489,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k8_global_f32(p: Global<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k8.global.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -22700,7 +22514,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k8_global_f32_stride(p: Global
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k8.shared.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -22724,7 +22538,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k8_shared_f32(p: Shared<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k8.shared.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -22749,7 +22563,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k8_shared_f32_stride(p: Shared
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k8.shared::cta.f32")]
 #[cfg_attr(lacks = "sm80_ptx78_convergent", unavailable(sm80_ptx78_convergent))]
 #[inline(always)]
@@ -22773,7 +22587,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k8_shared_cta_f32(p: Shared<im
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m16n16k8.shared::cta.f32")]
 #[cfg_attr(lacks = "sm80_ptx78_convergent", unavailable(sm80_ptx78_convergent))]
 #[inline(always)]
@@ -22798,11 +22612,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k8_shared_cta_f32_stride(p: Sh
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_5!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k8.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -22826,12 +22636,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k8_f32(p: *const impl Sized, r
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_6!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k8.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -22856,7 +22661,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k8_f32_stride(p: *const impl S
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k8.global.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -22880,7 +22685,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k8_global_f32(p: Global<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k8.global.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -22905,7 +22710,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k8_global_f32_stride(p: Global
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k8.shared.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -22929,7 +22734,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k8_shared_f32(p: Shared<impl S
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k8.shared.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -22954,7 +22759,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k8_shared_f32_stride(p: Shared
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k8.shared::cta.f32")]
 #[cfg_attr(lacks = "sm80_ptx78_convergent", unavailable(sm80_ptx78_convergent))]
 #[inline(always)]
@@ -22978,7 +22783,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k8_shared_cta_f32(p: Shared<im
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m16n16k8.shared::cta.f32")]
 #[cfg_attr(lacks = "sm80_ptx78_convergent", unavailable(sm80_ptx78_convergent))]
 #[inline(always)]
@@ -23003,11 +22808,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k8_shared_cta_f32_stride(p: Sh
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_5!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n8k4.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -23031,12 +22832,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k4_f64(p: *const impl Sized, r: 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_6!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n8k4.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -23061,7 +22857,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k4_f64_stride(p: *const impl Siz
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n8k4.global.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -23085,7 +22881,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k4_global_f64(p: Global<impl Siz
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n8k4.global.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -23110,7 +22906,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k4_global_f64_stride(p: Global<i
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n8k4.shared.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -23134,7 +22930,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k4_shared_f64(p: Shared<impl Siz
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n8k4.shared.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -23159,7 +22955,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k4_shared_f64_stride(p: Shared<i
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n8k4.shared::cta.f64")]
 #[cfg_attr(lacks = "sm80_ptx78_convergent", unavailable(sm80_ptx78_convergent))]
 #[inline(always)]
@@ -23183,7 +22979,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k4_shared_cta_f64(p: Shared<impl
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.col.m8n8k4.shared::cta.f64")]
 #[cfg_attr(lacks = "sm80_ptx78_convergent", unavailable(sm80_ptx78_convergent))]
 #[inline(always)]
@@ -23208,11 +23004,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k4_shared_cta_f64_stride(p: Shar
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_5!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n8k4.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -23236,12 +23028,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k4_f64(p: *const impl Sized, r: 
 ///
 /// # Safety
 ///
-/// - All 32 threads of the warp must execute this same statement, and none may have exited.
-/// - `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.
-/// - `p` must point into global or shared memory.
-/// - `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).
-/// - The whole tile at `p` must be valid to write, with no access racing.
-/// - `r` must be an accumulator fragment of this shape and type.
+#[doc = safety_6!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n8k4.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -23266,7 +23053,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k4_f64_stride(p: *const impl Siz
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n8k4.global.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -23290,7 +23077,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k4_global_f64(p: Global<impl Siz
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n8k4.global.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -23315,7 +23102,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k4_global_f64_stride(p: Global<i
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n8k4.shared.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -23339,7 +23126,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k4_shared_f64(p: Shared<impl Siz
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n8k4.shared.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -23364,7 +23151,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k4_shared_f64_stride(p: Shared<i
 ///
 /// # Safety
 ///
-#[doc = safety_5!()]
+#[doc = safety_7!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n8k4.shared::cta.f64")]
 #[cfg_attr(lacks = "sm80_ptx78_convergent", unavailable(sm80_ptx78_convergent))]
 #[inline(always)]
@@ -23388,7 +23175,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k4_shared_cta_f64(p: Shared<impl
 ///
 /// # Safety
 ///
-#[doc = safety_6!()]
+#[doc = safety_8!()]
 #[doc(alias = "wmma.store.d.sync.aligned.row.m8n8k4.shared::cta.f64")]
 #[cfg_attr(lacks = "sm80_ptx78_convergent", unavailable(sm80_ptx78_convergent))]
 #[inline(always)]
@@ -23413,7 +23200,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k4_shared_cta_f64_stride(p: Shar
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m16n16k16.f16.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -23447,7 +23234,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m16n16k16_f16_f16(a: [F16x2; 8], b: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m16n16k16.f16.f16.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -23476,7 +23263,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m16n16k16_f16_f16_satfinite(a: [F16x
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m16n16k16.f16.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -23510,7 +23297,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m16n16k16_f16_f32(a: [F16x2; 8], b: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m16n16k16.f16.f32.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -23539,7 +23326,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m16n16k16_f16_f32_satfinite(a: [F16x
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m16n16k16.f32.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -23573,7 +23360,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m16n16k16_f32_f16(a: [F16x2; 8], b: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m16n16k16.f32.f16.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -23602,7 +23389,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m16n16k16_f32_f16_satfinite(a: [F16x
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m16n16k16.f32.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -23636,7 +23423,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m16n16k16_f32_f32(a: [F16x2; 8], b: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m16n16k16.f32.f32.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -23665,7 +23452,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m16n16k16_f32_f32_satfinite(a: [F16x
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m32n8k16.f16.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -23699,7 +23486,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m32n8k16_f16_f16(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m32n8k16.f16.f16.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -23728,7 +23515,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m32n8k16_f16_f16_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m32n8k16.f16.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -23762,7 +23549,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m32n8k16_f16_f32(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m32n8k16.f16.f32.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -23791,7 +23578,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m32n8k16_f16_f32_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m32n8k16.f32.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -23825,7 +23612,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m32n8k16_f32_f16(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m32n8k16.f32.f16.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -23854,7 +23641,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m32n8k16_f32_f16_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m32n8k16.f32.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -23888,7 +23675,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m32n8k16_f32_f32(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m32n8k16.f32.f32.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -23917,7 +23704,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m32n8k16_f32_f32_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m8n32k16.f16.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -23951,7 +23738,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m8n32k16_f16_f16(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m8n32k16.f16.f16.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -23980,7 +23767,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m8n32k16_f16_f16_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m8n32k16.f16.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -24014,7 +23801,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m8n32k16_f16_f32(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m8n32k16.f16.f32.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -24043,7 +23830,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m8n32k16_f16_f32_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m8n32k16.f32.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -24077,7 +23864,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m8n32k16_f32_f16(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m8n32k16.f32.f16.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -24106,7 +23893,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m8n32k16_f32_f16_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m8n32k16.f32.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -24140,7 +23927,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m8n32k16_f32_f32(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m8n32k16.f32.f32.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -24169,7 +23956,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m8n32k16_f32_f32_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m16n16k16.f16.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -24203,7 +23990,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m16n16k16_f16_f16(a: [F16x2; 8], b: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m16n16k16.f16.f16.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -24232,7 +24019,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m16n16k16_f16_f16_satfinite(a: [F16x
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m16n16k16.f16.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -24266,7 +24053,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m16n16k16_f16_f32(a: [F16x2; 8], b: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m16n16k16.f16.f32.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -24295,7 +24082,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m16n16k16_f16_f32_satfinite(a: [F16x
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m16n16k16.f32.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -24329,7 +24116,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m16n16k16_f32_f16(a: [F16x2; 8], b: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m16n16k16.f32.f16.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -24358,7 +24145,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m16n16k16_f32_f16_satfinite(a: [F16x
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m16n16k16.f32.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -24392,7 +24179,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m16n16k16_f32_f32(a: [F16x2; 8], b: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m16n16k16.f32.f32.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -24421,7 +24208,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m16n16k16_f32_f32_satfinite(a: [F16x
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m32n8k16.f16.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -24455,7 +24242,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m32n8k16_f16_f16(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m32n8k16.f16.f16.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -24484,7 +24271,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m32n8k16_f16_f16_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m32n8k16.f16.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -24518,7 +24305,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m32n8k16_f16_f32(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m32n8k16.f16.f32.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -24547,7 +24334,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m32n8k16_f16_f32_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m32n8k16.f32.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -24581,7 +24368,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m32n8k16_f32_f16(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m32n8k16.f32.f16.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -24610,7 +24397,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m32n8k16_f32_f16_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m32n8k16.f32.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -24644,7 +24431,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m32n8k16_f32_f32(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m32n8k16.f32.f32.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -24673,7 +24460,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m32n8k16_f32_f32_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m8n32k16.f16.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -24707,7 +24494,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m8n32k16_f16_f16(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m8n32k16.f16.f16.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -24736,7 +24523,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m8n32k16_f16_f16_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m8n32k16.f16.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -24770,7 +24557,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m8n32k16_f16_f32(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m8n32k16.f16.f32.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -24799,7 +24586,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m8n32k16_f16_f32_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m8n32k16.f32.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -24833,7 +24620,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m8n32k16_f32_f16(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m8n32k16.f32.f16.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -24862,7 +24649,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m8n32k16_f32_f16_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m8n32k16.f32.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -24896,7 +24683,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m8n32k16_f32_f32(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m8n32k16.f32.f32.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -24925,7 +24712,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m8n32k16_f32_f32_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -24959,7 +24746,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m16n16k16_f16_f16(a: [F16x2; 8], b: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -24988,7 +24775,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m16n16k16_f16_f16_satfinite(a: [F16x
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m16n16k16.f16.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -25022,7 +24809,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m16n16k16_f16_f32(a: [F16x2; 8], b: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m16n16k16.f16.f32.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -25051,7 +24838,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m16n16k16_f16_f32_satfinite(a: [F16x
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -25085,7 +24872,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m16n16k16_f32_f16(a: [F16x2; 8], b: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -25114,7 +24901,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m16n16k16_f32_f16_satfinite(a: [F16x
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -25148,7 +24935,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m16n16k16_f32_f32(a: [F16x2; 8], b: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -25177,7 +24964,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m16n16k16_f32_f32_satfinite(a: [F16x
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m32n8k16.f16.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -25211,7 +24998,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m32n8k16_f16_f16(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m32n8k16.f16.f16.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -25240,7 +25027,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m32n8k16_f16_f16_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m32n8k16.f16.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -25274,7 +25061,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m32n8k16_f16_f32(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m32n8k16.f16.f32.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -25303,7 +25090,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m32n8k16_f16_f32_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m32n8k16.f32.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -25337,7 +25124,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m32n8k16_f32_f16(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m32n8k16.f32.f16.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -25366,7 +25153,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m32n8k16_f32_f16_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m32n8k16.f32.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -25400,7 +25187,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m32n8k16_f32_f32(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m32n8k16.f32.f32.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -25429,7 +25216,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m32n8k16_f32_f32_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m8n32k16.f16.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -25463,7 +25250,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m8n32k16_f16_f16(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m8n32k16.f16.f16.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -25492,7 +25279,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m8n32k16_f16_f16_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m8n32k16.f16.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -25526,7 +25313,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m8n32k16_f16_f32(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m8n32k16.f16.f32.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -25555,7 +25342,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m8n32k16_f16_f32_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m8n32k16.f32.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -25589,7 +25376,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m8n32k16_f32_f16(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m8n32k16.f32.f16.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -25618,7 +25405,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m8n32k16_f32_f16_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m8n32k16.f32.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -25652,7 +25439,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m8n32k16_f32_f32(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m8n32k16.f32.f32.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -25681,7 +25468,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m8n32k16_f32_f32_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m16n16k16.f16.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -25715,7 +25502,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m16n16k16_f16_f16(a: [F16x2; 8], b: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m16n16k16.f16.f16.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -25744,7 +25531,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m16n16k16_f16_f16_satfinite(a: [F16x
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m16n16k16.f16.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -25778,7 +25565,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m16n16k16_f16_f32(a: [F16x2; 8], b: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m16n16k16.f16.f32.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -25807,7 +25594,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m16n16k16_f16_f32_satfinite(a: [F16x
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m16n16k16.f32.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -25841,7 +25628,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m16n16k16_f32_f16(a: [F16x2; 8], b: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m16n16k16.f32.f16.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -25870,7 +25657,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m16n16k16_f32_f16_satfinite(a: [F16x
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m16n16k16.f32.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -25904,7 +25691,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m16n16k16_f32_f32(a: [F16x2; 8], b: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m16n16k16.f32.f32.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -25933,7 +25720,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m16n16k16_f32_f32_satfinite(a: [F16x
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m32n8k16.f16.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -25967,7 +25754,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m32n8k16_f16_f16(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m32n8k16.f16.f16.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -25996,7 +25783,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m32n8k16_f16_f16_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m32n8k16.f16.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -26030,7 +25817,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m32n8k16_f16_f32(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m32n8k16.f16.f32.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -26059,7 +25846,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m32n8k16_f16_f32_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m32n8k16.f32.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -26093,7 +25880,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m32n8k16_f32_f16(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m32n8k16.f32.f16.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -26122,7 +25909,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m32n8k16_f32_f16_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m32n8k16.f32.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -26156,7 +25943,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m32n8k16_f32_f32(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m32n8k16.f32.f32.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -26185,7 +25972,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m32n8k16_f32_f32_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m8n32k16.f16.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -26219,7 +26006,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m8n32k16_f16_f16(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m8n32k16.f16.f16.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -26248,7 +26035,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m8n32k16_f16_f16_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m8n32k16.f16.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -26282,7 +26069,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m8n32k16_f16_f32(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m8n32k16.f16.f32.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -26311,7 +26098,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m8n32k16_f16_f32_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m8n32k16.f32.f16")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -26345,7 +26132,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m8n32k16_f32_f16(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m8n32k16.f32.f16.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -26374,7 +26161,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m8n32k16_f32_f16_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m8n32k16.f32.f32")]
 #[cfg_attr(lacks = "sm70_ptx63_convergent", unavailable(sm70_ptx63_convergent))]
 #[inline(always)]
@@ -26408,7 +26195,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m8n32k16_f32_f32(a: [F16x2; 8], b: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m8n32k16.f32.f32.satfinite")]
 #[cfg_attr(lacks = "sm70to75_ptx63to64_convergent", unavailable(sm70to75_ptx63to64_convergent))]
 #[inline(always)]
@@ -26437,7 +26224,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m8n32k16_f32_f32_satfinite(a: [F16x2
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -26466,7 +26253,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m16n16k16_s32_s8_s8_s32(a: [S8x4; 2]
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32.satfinite")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -26495,7 +26282,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m16n16k16_s32_s8_s8_s32_satfinite(a:
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -26524,7 +26311,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m16n16k16_s32_u8_u8_s32(a: [U8x4; 2]
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32.satfinite")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -26553,7 +26340,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m16n16k16_s32_u8_u8_s32_satfinite(a:
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -26582,7 +26369,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m32n8k16_s32_s8_s8_s32(a: [S8x4; 4],
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32.satfinite")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -26611,7 +26398,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m32n8k16_s32_s8_s8_s32_satfinite(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -26640,7 +26427,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m32n8k16_s32_u8_u8_s32(a: [U8x4; 4],
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32.satfinite")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -26669,7 +26456,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m32n8k16_s32_u8_u8_s32_satfinite(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -26698,7 +26485,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m8n32k16_s32_s8_s8_s32(a: [S8x4; 1],
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32.satfinite")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -26727,7 +26514,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m8n32k16_s32_s8_s8_s32_satfinite(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -26756,7 +26543,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m8n32k16_s32_u8_u8_s32(a: [U8x4; 1],
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32.satfinite")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -26785,7 +26572,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m8n32k16_s32_u8_u8_s32_satfinite(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -26814,7 +26601,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m16n16k16_s32_s8_s8_s32(a: [S8x4; 2]
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32.satfinite")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -26843,7 +26630,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m16n16k16_s32_s8_s8_s32_satfinite(a:
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -26872,7 +26659,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m16n16k16_s32_u8_u8_s32(a: [U8x4; 2]
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32.satfinite")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -26901,7 +26688,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m16n16k16_s32_u8_u8_s32_satfinite(a:
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -26930,7 +26717,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m32n8k16_s32_s8_s8_s32(a: [S8x4; 4],
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32.satfinite")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -26959,7 +26746,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m32n8k16_s32_s8_s8_s32_satfinite(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -26988,7 +26775,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m32n8k16_s32_u8_u8_s32(a: [U8x4; 4],
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32.satfinite")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -27017,7 +26804,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m32n8k16_s32_u8_u8_s32_satfinite(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -27046,7 +26833,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m8n32k16_s32_s8_s8_s32(a: [S8x4; 1],
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32.satfinite")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -27075,7 +26862,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m8n32k16_s32_s8_s8_s32_satfinite(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -27104,7 +26891,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m8n32k16_s32_u8_u8_s32(a: [U8x4; 1],
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32.satfinite")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -27133,7 +26920,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m8n32k16_s32_u8_u8_s32_satfinite(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -27162,7 +26949,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m16n16k16_s32_s8_s8_s32(a: [S8x4; 2]
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32.satfinite")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -27191,7 +26978,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m16n16k16_s32_s8_s8_s32_satfinite(a:
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -27220,7 +27007,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m16n16k16_s32_u8_u8_s32(a: [U8x4; 2]
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32.satfinite")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -27249,7 +27036,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m16n16k16_s32_u8_u8_s32_satfinite(a:
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -27278,7 +27065,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m32n8k16_s32_s8_s8_s32(a: [S8x4; 4],
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32.satfinite")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -27307,7 +27094,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m32n8k16_s32_s8_s8_s32_satfinite(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -27336,7 +27123,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m32n8k16_s32_u8_u8_s32(a: [U8x4; 4],
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32.satfinite")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -27365,7 +27152,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m32n8k16_s32_u8_u8_s32_satfinite(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -27394,7 +27181,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m8n32k16_s32_s8_s8_s32(a: [S8x4; 1],
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32.satfinite")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -27423,7 +27210,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m8n32k16_s32_s8_s8_s32_satfinite(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -27452,7 +27239,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m8n32k16_s32_u8_u8_s32(a: [U8x4; 1],
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32.satfinite")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -27481,7 +27268,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m8n32k16_s32_u8_u8_s32_satfinite(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -27510,7 +27297,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m16n16k16_s32_s8_s8_s32(a: [S8x4; 2]
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32.satfinite")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -27539,7 +27326,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m16n16k16_s32_s8_s8_s32_satfinite(a:
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -27568,7 +27355,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m16n16k16_s32_u8_u8_s32(a: [U8x4; 2]
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32.satfinite")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -27597,7 +27384,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m16n16k16_s32_u8_u8_s32_satfinite(a:
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -27626,7 +27413,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m32n8k16_s32_s8_s8_s32(a: [S8x4; 4],
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32.satfinite")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -27655,7 +27442,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m32n8k16_s32_s8_s8_s32_satfinite(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -27684,7 +27471,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m32n8k16_s32_u8_u8_s32(a: [U8x4; 4],
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32.satfinite")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -27713,7 +27500,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m32n8k16_s32_u8_u8_s32_satfinite(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -27742,7 +27529,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m8n32k16_s32_s8_s8_s32(a: [S8x4; 1],
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32.satfinite")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -27771,7 +27558,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m8n32k16_s32_s8_s8_s32_satfinite(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -27800,7 +27587,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m8n32k16_s32_u8_u8_s32(a: [U8x4; 1],
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32.satfinite")]
 #[cfg_attr(lacks = "sm72_ptx63_convergent", unavailable(sm72_ptx63_convergent))]
 #[inline(always)]
@@ -27829,7 +27616,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m8n32k16_s32_u8_u8_s32_satfinite(a: 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m16n16k16.f32.bf16.bf16.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -27858,7 +27645,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m16n16k16_f32_bf16_bf16_f32(a: [Bf16
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m32n8k16.f32.bf16.bf16.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -27887,7 +27674,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m32n8k16_f32_bf16_bf16_f32(a: [Bf16x
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m8n32k16.f32.bf16.bf16.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -27916,7 +27703,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m8n32k16_f32_bf16_bf16_f32(a: [Bf16x
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m16n16k16.f32.bf16.bf16.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -27945,7 +27732,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m16n16k16_f32_bf16_bf16_f32(a: [Bf16
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m32n8k16.f32.bf16.bf16.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -27974,7 +27761,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m32n8k16_f32_bf16_bf16_f32(a: [Bf16x
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m8n32k16.f32.bf16.bf16.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -28003,7 +27790,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m8n32k16_f32_bf16_bf16_f32(a: [Bf16x
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m16n16k16.f32.bf16.bf16.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -28032,7 +27819,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m16n16k16_f32_bf16_bf16_f32(a: [Bf16
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m32n8k16.f32.bf16.bf16.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -28061,7 +27848,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m32n8k16_f32_bf16_bf16_f32(a: [Bf16x
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m8n32k16.f32.bf16.bf16.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -28090,7 +27877,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m8n32k16_f32_bf16_bf16_f32(a: [Bf16x
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m16n16k16.f32.bf16.bf16.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -28119,7 +27906,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m16n16k16_f32_bf16_bf16_f32(a: [Bf16
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m32n8k16.f32.bf16.bf16.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -28148,7 +27935,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m32n8k16_f32_bf16_bf16_f32(a: [Bf16x
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m8n32k16.f32.bf16.bf16.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -28177,7 +27964,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m8n32k16_f32_bf16_bf16_f32(a: [Bf16x
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m16n16k8.f32.tf32.tf32.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -28206,7 +27993,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m16n16k8_f32_tf32_tf32_f32(a: [Tf32;
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m16n16k8.f32.tf32.tf32.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -28235,7 +28022,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m16n16k8_f32_tf32_tf32_f32(a: [Tf32;
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m16n16k8.f32.tf32.tf32.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -28264,7 +28051,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m16n16k8_f32_tf32_tf32_f32(a: [Tf32;
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m16n16k8.f32.tf32.tf32.f32")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -28293,7 +28080,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m16n16k8_f32_tf32_tf32_f32(a: [Tf32;
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m8n8k4.f64.f64.f64.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -28322,7 +28109,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m8n8k4_f64_f64_f64_f64(a: [f64; 1], 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m8n8k4.rm.f64.f64.f64.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -28351,7 +28138,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m8n8k4_rm_f64_f64_f64_f64(a: [f64; 1
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m8n8k4.rn.f64.f64.f64.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -28380,7 +28167,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m8n8k4_rn_f64_f64_f64_f64(a: [f64; 1
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m8n8k4.rp.f64.f64.f64.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -28409,7 +28196,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m8n8k4_rp_f64_f64_f64_f64(a: [f64; 1
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.col.m8n8k4.rz.f64.f64.f64.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -28438,7 +28225,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_col_m8n8k4_rz_f64_f64_f64_f64(a: [f64; 1
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m8n8k4.f64.f64.f64.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -28467,7 +28254,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m8n8k4_f64_f64_f64_f64(a: [f64; 1], 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m8n8k4.rm.f64.f64.f64.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -28496,7 +28283,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m8n8k4_rm_f64_f64_f64_f64(a: [f64; 1
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m8n8k4.rn.f64.f64.f64.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -28525,7 +28312,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m8n8k4_rn_f64_f64_f64_f64(a: [f64; 1
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m8n8k4.rp.f64.f64.f64.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -28554,7 +28341,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m8n8k4_rp_f64_f64_f64_f64(a: [f64; 1
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.col.row.m8n8k4.rz.f64.f64.f64.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -28583,7 +28370,7 @@ pub unsafe fn wmma_mma_sync_aligned_col_row_m8n8k4_rz_f64_f64_f64_f64(a: [f64; 1
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m8n8k4.f64.f64.f64.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -28612,7 +28399,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m8n8k4_f64_f64_f64_f64(a: [f64; 1], 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m8n8k4.rm.f64.f64.f64.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -28641,7 +28428,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m8n8k4_rm_f64_f64_f64_f64(a: [f64; 1
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m8n8k4.rn.f64.f64.f64.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -28670,7 +28457,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m8n8k4_rn_f64_f64_f64_f64(a: [f64; 1
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m8n8k4.rp.f64.f64.f64.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -28699,7 +28486,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m8n8k4_rp_f64_f64_f64_f64(a: [f64; 1
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m8n8k4.rz.f64.f64.f64.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -28728,7 +28515,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m8n8k4_rz_f64_f64_f64_f64(a: [f64; 1
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m8n8k4.f64.f64.f64.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -28757,7 +28544,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m8n8k4_f64_f64_f64_f64(a: [f64; 1], 
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m8n8k4.rm.f64.f64.f64.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -28786,7 +28573,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m8n8k4_rm_f64_f64_f64_f64(a: [f64; 1
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m8n8k4.rn.f64.f64.f64.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -28815,7 +28602,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m8n8k4_rn_f64_f64_f64_f64(a: [f64; 1
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m8n8k4.rp.f64.f64.f64.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -28844,7 +28631,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m8n8k4_rp_f64_f64_f64_f64(a: [f64; 1
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.row.m8n8k4.rz.f64.f64.f64.f64")]
 #[cfg_attr(lacks = "sm80_ptx70_convergent", unavailable(sm80_ptx70_convergent))]
 #[inline(always)]
@@ -28879,7 +28666,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_row_m8n8k4_rz_f64_f64_f64_f64(a: [f64; 1
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32")]
 #[cfg_attr(lacks = "sm75_ptx63_convergent", unavailable(sm75_ptx63_convergent))]
 #[inline(always)]
@@ -28914,7 +28701,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m8n8k32_s32_s4_s4_s32(a: [u32; 1], b
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32.satfinite")]
 #[cfg_attr(lacks = "sm75_ptx63_convergent", unavailable(sm75_ptx63_convergent))]
 #[inline(always)]
@@ -28949,7 +28736,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m8n8k32_s32_s4_s4_s32_satfinite(a: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32")]
 #[cfg_attr(lacks = "sm75_ptx63_convergent", unavailable(sm75_ptx63_convergent))]
 #[inline(always)]
@@ -28984,7 +28771,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m8n8k32_s32_u4_u4_s32(a: [u32; 1], b
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32.satfinite")]
 #[cfg_attr(lacks = "sm75_ptx63_convergent", unavailable(sm75_ptx63_convergent))]
 #[inline(always)]
@@ -29019,7 +28806,7 @@ pub unsafe fn wmma_mma_sync_aligned_row_col_m8n8k32_s32_u4_u4_s32_satfinite(a: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.and.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32")]
 #[cfg_attr(lacks = "sm80_ptx71_convergent", unavailable(sm80_ptx71_convergent))]
 #[inline(always)]
@@ -29054,7 +28841,7 @@ pub unsafe fn wmma_mma_and_popc_sync_aligned_row_col_m8n8k128_s32_b1_b1_s32(a: [
 ///
 /// # Safety
 ///
-#[doc = safety_7!()]
+#[doc = safety_9!()]
 #[doc(alias = "wmma.mma.xor.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32")]
 #[cfg_attr(lacks = "sm75_ptx63_convergent", unavailable(sm75_ptx63_convergent))]
 #[inline(always)]
