@@ -72,7 +72,7 @@ fn stored_floors_equal_ptxas_across_targets_and_versions() {
         .chain(&ISA.registers)
         .chain(&ISA.refused)
         .collect_vec();
-    let forms = sample(&all, 1, |form| form.rule.section);
+    let forms = sample(&all, 2, |form| form.rule.section);
     let lines = forms.iter().map(|form| Line::new(form)).collect_vec();
     let headers = ISA.manual.targets.iter().flat_map(|info| {
         ISA.manual
