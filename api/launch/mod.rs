@@ -19,5 +19,5 @@ pub use encode::Addresses;
 pub use mirror::HostMemory;
 pub use module::{Module, RunSettings, Variable};
 pub use signature::{Packed, Parameter, Signature};
-pub use tensor_map::{MapOptions, TensorMap};
+pub use tensor_map::TensorMap;
 pub use view::{Place, View, ViewLayout};

@@ -2,31 +2,15 @@
 
 use anyhow::{Context, Result, anyhow, ensure};
 use ptxgen_launch::tensor::fields::MAP_BYTES;
-use ptxgen_launch::tensor::{self, Interleave, Swizzle, TensorBox, TensorFill, TensorMapError};
+use ptxgen_launch::tensor::{self, TensorElement, TensorMapError};
 
 use super::view::{View, ViewLayout};
 use crate::Error;
+use crate::run::MapOptions;
 use crate::run::tensor_map::{element_named, element_of};
 
 /// A stride that is a multiple of this suits every map.
 const SAFE_STRIDE: u64 = 32;
-
-/// What `ptxgen run` calls the options of a tensor map. Every list starts with the innermost dimension.
-#[derive(Debug, Clone)]
-pub struct MapOptions {
-    pub tensor_box: TensorBox,
-    /// The name of the elements' type. The default is the array's type.
-    pub element: Option<String>,
-    /// The default is the array's shape.
-    pub sizes: Option<Vec<u64>>,
-    /// The distances in bytes, in each dimension but the innermost. The default is the array's strides, or with `sizes`
-    /// no padding.
-    pub strides: Option<Vec<u64>>,
-    pub element_strides: Option<Vec<u32>>,
-    pub interleave: Interleave,
-    pub swizzle: Swizzle,
-    pub fill: TensorFill,
-}
 
 /// A map that keeps all of the driver's limits, and lies within its array.
 #[derive(Debug, Clone)]
@@ -38,6 +22,11 @@ pub struct TensorMap {
 }
 
 impl TensorMap {
+    /// Reads the name of a type, as `ptxgen run` does for a map's `type`.
+    pub fn element_named(name: &str) -> Result<TensorElement, Error> {
+        Ok(element_named(name)?)
+    }
+
     /// The error names each limit that the map breaks.
     pub fn new(view: &View, options: MapOptions) -> Result<Self, Error> {
         Ok(Self {
@@ -63,42 +52,27 @@ fn explained(error: TensorMapError) -> anyhow::Error {
     anyhow!("{error} (dimension 0 is the innermost, which is the array's last)")
 }
 
-fn describe(view: &View, options: MapOptions) -> Result<tensor::TensorMap> {
+fn describe(view: &View, mut options: MapOptions) -> Result<tensor::TensorMap> {
     let layout = view.layout.as_ref().context("the array has no shape")?;
-    let element = match &options.element {
-        Some(name) => element_named(name)?,
+    let element = match options.element {
+        Some(element) => element,
         None => element_of(view.number(), view.item_bytes)
             .context("a tensor's elements have 1, 2, 4 or 8 bytes; give a type and a shape")?,
     };
-    let (sizes, strides) = match (options.sizes, options.strides) {
-        (Some(sizes), None) => {
-            ensure!(
-                layout.is_contiguous(view.item_bytes),
-                "the array is not contiguous, so give the strides with the shape"
-            );
-            (sizes, None)
-        }
-        (Some(sizes), strides) => (sizes, strides),
-        (None, strides) => {
-            ensure!(
-                u64::from(element.bytes()) == view.item_bytes,
-                "{element} has another size than the array's elements, so give a shape too"
-            );
-            let of_view = strides_of(layout, view.item_bytes)?;
-            let sizes = layout.shape.iter().rev().copied().collect();
-            (sizes, strides.or(Some(of_view)))
-        }
-    };
-    let address = view.alignment_witness();
-    let dense = tensor::TensorMap::dense(element, address, &sizes, options.tensor_box);
-    let map = tensor::TensorMap {
-        strides: strides.unwrap_or(dense.strides),
-        element_strides: options.element_strides.unwrap_or(dense.element_strides),
-        interleave: options.interleave,
-        swizzle: options.swizzle,
-        fill: options.fill,
-        ..dense
-    };
+    if options.sizes.is_none() {
+        ensure!(
+            u64::from(element.bytes()) == view.item_bytes,
+            "{element} has another size than the array's elements, so give a shape too"
+        );
+        let of_view = strides_of(layout, view.item_bytes)?;
+        options.strides.get_or_insert(of_view);
+    } else if options.strides.is_none() {
+        ensure!(
+            layout.is_contiguous(view.item_bytes),
+            "the array is not contiguous, so give the strides with the shape"
+        );
+    }
+    let map = options.into_map(element, view.alignment_witness(), &layout.shape);
     map.check().map_err(explained)?;
     let (spanned, available) = (map.spanned_bytes(), view.span().end - view.address);
     ensure!(

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use ptxgen_forms::number::Type;
-use ptxgen_launch::tensor::{Interleave, Swizzle, TensorBox, TensorElement, TensorFill};
 
+use super::map_options::MapOptions;
 use crate::eval::Number;
 use crate::npy::{Array, Dtype};
 
@@ -59,21 +59,11 @@ pub enum Contents {
     Value(Box<Argument>),
 }
 
-/// A tensor map over a buffer. As in the driver's functions, every list starts with the innermost dimension.
+/// A tensor map over a buffer.
 #[derive(Debug, Clone, PartialEq)]
 pub struct TensorMapArgument {
     pub pointer: Pointer,
-    pub tensor_box: TensorBox,
-    /// The default is the buffer's type.
-    pub element: Option<TensorElement>,
-    /// The default is the buffer's shape.
-    pub sizes: Option<Vec<u64>>,
-    /// The distances in bytes, in each dimension but the innermost. The default leaves no padding.
-    pub strides: Option<Vec<u64>>,
-    pub element_strides: Option<Vec<u32>>,
-    pub interleave: Interleave,
-    pub swizzle: Swizzle,
-    pub fill: TensorFill,
+    pub options: MapOptions,
 }
 
 impl Argument {
@@ -84,22 +74,6 @@ impl Argument {
             contents: Contents::Array(array),
         };
         Self::Pointer(buffer.into())
-    }
-}
-
-impl TensorMapArgument {
-    pub fn new(pointer: Pointer, tensor_box: TensorBox) -> Self {
-        Self {
-            pointer,
-            tensor_box,
-            element: None,
-            sizes: None,
-            strides: None,
-            element_strides: None,
-            interleave: Interleave::None,
-            swizzle: Swizzle::None,
-            fill: TensorFill::Zero,
-        }
     }
 }
 

@@ -73,7 +73,8 @@ impl<'r> Encoder<'_, 'r> {
             Argument::TensorMap(map) => {
                 let (address, place) = self.pointer(&map.pointer)?;
                 let buffer = &self.buffers.all[place];
-                let bytes = tensor_map::encode(map, address, &buffer.dtype, &buffer.shape)?;
+                let bytes =
+                    tensor_map::encode(&map.options, address, &buffer.dtype, &buffer.shape)?;
                 let [least, most] = MAP_ALIGNMENTS;
                 (bytes, room.align.clamp(least, most))
             }

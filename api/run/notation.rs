@@ -8,6 +8,7 @@ use itertools::Itertools;
 use ptxgen_launch::tensor::TensorBox;
 
 use super::argument::{Argument, Buffer, Contents, Pointer, TensorMapArgument};
+use super::map_options::MapOptions;
 use super::request::{Assignment, Reading};
 use crate::npy::element_named;
 use crate::words::quoted;
@@ -209,7 +210,8 @@ fn choice<T: FromStr>(text: &str, choices: &str) -> Result<T> {
 
 fn tensor_map(text: &str) -> Result<TensorMapArgument> {
     let (buffer, options) = text.split_once(',').unwrap_or((text, ""));
-    let mut map = TensorMapArgument::new(pointer(buffer)?, TensorBox::Tiled(Vec::new()));
+    let pointer = pointer(buffer)?;
+    let mut map = MapOptions::new(TensorBox::Tiled(Vec::new()));
     let (mut tile, mut lower, mut upper) = (None, None, None);
     let (mut channels, mut pixels) = (None, None);
     for option in options.split_terminator(',') {
@@ -246,5 +248,8 @@ fn tensor_map(text: &str) -> Result<TensorMapArgument> {
         }
         _ => bail!("give either box=SHAPE, or for im2col all of lower, upper, channels and pixels"),
     };
-    Ok(map)
+    Ok(TensorMapArgument {
+        pointer,
+        options: map,
+    })
 }

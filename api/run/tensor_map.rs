@@ -2,9 +2,9 @@
 
 use anyhow::{Context, Result, anyhow, ensure};
 use ptxgen_forms::number::Type;
-use ptxgen_launch::tensor::{TensorElement, TensorMap};
+use ptxgen_launch::tensor::TensorElement;
 
-use super::argument::TensorMapArgument;
+use super::map_options::MapOptions;
 use crate::npy::{self, Dtype};
 
 /// Reads the driver's name for a type, or any that `zeros:` accepts.
@@ -29,30 +29,20 @@ pub(crate) fn element_of(element: Option<Type>, item_bytes: u64) -> Option<Tenso
 
 /// `dtype` and `shape` are those of the buffer that `address` is in.
 pub(super) fn encode(
-    argument: &TensorMapArgument,
+    options: &MapOptions,
     address: u64,
     dtype: &Dtype,
     shape: &[u64],
 ) -> Result<Vec<u8>> {
-    let element = match argument.element {
+    let element = match options.element {
         Some(element) => element,
         None => element_for(dtype)?,
     };
     ensure!(
-        argument.sizes.is_some() || u64::from(element.bytes()) == dtype.item_bytes(),
+        options.sizes.is_some() || u64::from(element.bytes()) == dtype.item_bytes(),
         "{element} has another size than the buffer's elements, so give shape= too"
     );
-    let own_sizes = || shape.iter().rev().copied().collect();
-    let sizes = argument.sizes.clone().unwrap_or_else(own_sizes);
-    let dense = TensorMap::dense(element, address, &sizes, argument.tensor_box.clone());
-    let map = TensorMap {
-        strides: argument.strides.clone().unwrap_or(dense.strides),
-        element_strides: (argument.element_strides.clone()).unwrap_or(dense.element_strides),
-        interleave: argument.interleave,
-        swizzle: argument.swizzle,
-        fill: argument.fill,
-        ..dense
-    };
+    let map = options.clone().into_map(element, address, shape);
     let bytes = map.encode().map(Vec::from);
     bytes.map_err(|error| anyhow!("{error} (dimension 0 is the innermost)"))
 }

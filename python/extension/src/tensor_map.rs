@@ -3,7 +3,8 @@
 use std::str::FromStr;
 
 use ptx_host::driver::{self, L2Promotion};
-use ptxgen::launch::{self, MapOptions, Place};
+use ptxgen::launch::{self, Place};
+use ptxgen::run::MapOptions;
 use ptxgen_launch::tensor::TensorBox;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -58,9 +59,10 @@ impl TensorMap {
                 ));
             }
         };
+        let element = r#type.as_deref().map(launch::TensorMap::element_named);
         let options = MapOptions {
             tensor_box,
-            element: r#type,
+            element: element.transpose().map_err(exception)?,
             sizes: shape.map(|it| inside_out("shape", it)).transpose()?,
             strides: strides.map(|it| inside_out("strides", it)).transpose()?,
             element_strides: (element_strides.map(|it| inside_out("element_strides", it)))
